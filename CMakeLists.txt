@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(parley VERSION 0.1.0 DESCRIPTION "A C++20 client SDK for the Model Context Protocol" LANGUAGES CXX)
+
+# As a subproject, Parley adds only its libraries: no options, flags, tests or programs.
+if(PROJECT_IS_TOP_LEVEL)
+  option(PARLEY_TESTS "Build the tests, samples and benchmarks" OFF)
+  option(PARLEY_STRICT "Treat warnings as errors" OFF)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release)
+  endif()
+endif()
+
+include(GNUInstallDirs)
+include(cmake/targets.cmake)
+include(cmake/core.cmake)
+include(cmake/http.cmake)
+
+parley_library(parley_testing testing transports/fake)
+target_link_libraries(parley_testing PUBLIC parley_core)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+  add_subdirectory(cli)
+  if(PARLEY_TESTS)
+    enable_testing()
+    add_subdirectory(samples)
+    add_subdirectory(tests)
+  endif()
+endif()

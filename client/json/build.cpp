@@ -1,0 +1,124 @@
+// Making and changing values. A container is changed in place only when nothing else shares it.
+#include <algorithm>
+#include <new>
+
+#include "client/json/storage.hpp"
+
+namespace parley {
+namespace {
+
+using internal::JsonAccess;
+using internal::JsonNode;
+using internal::Storage;
+
+constexpr std::size_t shortest_adopted_text = 256;
+
+Storage& storage_of(const JsonNode& node) { return *static_cast<Storage*>(node.storage); }
+
+bool sole_owner(const JsonNode& node) {
+  return node.storage != nullptr && storage_of(node).capacity != 0 &&
+         node.storage->references.load(std::memory_order_acquire) == 1;
+}
+
+bool can_grow_in_place(const JsonNode& node) { return sole_owner(node) && node.size < storage_of(node).capacity; }
+
+Json array_with_room(std::size_t capacity) {
+  JsonNode node;
+  node.type = JsonType::array;
+  if (capacity != 0) {
+    Storage* storage = Storage::create(internal::node_size(capacity) * sizeof(Json));
+    storage->capacity = capacity;
+    node.storage = storage;
+    node.data = storage->allocate(capacity * sizeof(Json));
+  }
+  return JsonAccess::adopt(node);
+}
+
+Json object_with_room(std::size_t capacity) {
+  constexpr std::size_t typical_key = 16;
+  if (capacity == 0) return {};
+  Storage* storage = Storage::create(internal::node_size(capacity) * (sizeof(Json::Member) + typical_key));
+  storage->capacity = capacity;
+  JsonNode node;
+  node.storage = storage;
+  Json object = JsonAccess::adopt(node);
+  internal::allocate_members(JsonAccess::node(object), *storage, capacity);
+  return object;
+}
+
+void append(Json& array, Json item) {
+  JsonNode& node = JsonAccess::node(array);
+  new (const_cast<Json*>(array.end())) Json(std::move(item));  // NOLINT(*-const-cast)
+  ++node.size;
+  storage_of(node).built = node;
+}
+
+void assign(Json& object, std::string_view key, Json value) {
+  JsonNode& node = JsonAccess::node(object);
+  const auto [member, added] = internal::find_or_add_member(node, key);
+  storage_of(node).built = node;
+  if (added) member->key = storage_of(node).copy(key);
+  member->value = std::move(value);
+}
+
+std::size_t room_to_grow(std::size_t size) { return std::max<std::size_t>(4, size * 2); }
+
+}  // namespace
+
+Json::Json(std::initializer_list<Entry> entries) : Json(object_with_room(entries.size())) {
+  for (const Entry& entry : entries) assign(*this, entry.key, entry.value);
+}
+
+Json::Json(std::string_view text) {
+  node_.type = JsonType::string;
+  node_.size = internal::node_size(text.size());
+  Storage* storage = Storage::create(text.size() + alignof(Json));
+  node_.storage = storage;
+  node_.data = storage->copy(text).data();
+}
+
+Json::Json(std::string&& text) : Json(text.size() < shortest_adopted_text ? std::string_view(text) : "") {
+  if (text.size() < shortest_adopted_text) return;
+  node_.size = internal::node_size(text.size());
+  node_.data = (storage_of(node_).text = std::move(text)).data();
+}
+
+Json Json::array(std::initializer_list<Json> items) {
+  Json result = array_with_room(items.size());
+  for (const Json& item : items) append(result, item);
+  return result;
+}
+
+Json& Json::push_back(Json item) {
+  if (!is_array()) mismatch("an array");
+  if (!can_grow_in_place(node_)) {
+    Json larger = array_with_room(room_to_grow(size()));
+    for (const Json& old : *this) append(larger, old);
+    *this = std::move(larger);
+  }
+  append(*this, std::move(item));
+  return *this;
+}
+
+Json& Json::set(std::string_view key, Json value) {
+  if (!is_object()) mismatch("an object");
+  if (can_grow_in_place(node_)) {
+    assign(*this, key, std::move(value));
+    return *this;
+  }
+  // The key may point into the old object, so that one is replaced last.
+  Json larger = object_with_room(room_to_grow(size()));
+  for (const Member& old : members()) assign(larger, old.key, old.value);
+  assign(larger, key, std::move(value));
+  return *this = std::move(larger);
+}
+
+Json& Json::erase(std::string_view key) {
+  if (!contains(key)) return *this;
+  Json others = object_with_room(size());
+  for (const Member& old : members())
+    if (old.key != key) assign(others, old.key, old.value);
+  return *this = std::move(others);
+}
+
+}  // namespace parley

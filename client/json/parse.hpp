@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "parley/json.hpp"
+
+namespace parley::internal {
+
+/// Spare capacity that lets the parser adopt a string without moving it.
+inline constexpr std::size_t parse_padding = 16;
+
+/// The first JSON value in some text, and what it took to read it.
+struct Parsed {
+  Json value = nullptr;
+  std::string_view error{};  ///< Static text. Empty on success.
+  std::size_t offset = 0;    ///< Where the error is, or where the value ends.
+  std::string rest{};        ///< What follows the value, unless that is only white space.
+  bool too_deep = false;
+  bool invalid_utf8 = false;    ///< Read as U+FFFD.
+  bool lone_surrogate = false;  ///< Read as U+FFFD.
+  bool non_finite = false;      ///< Read as NaN or infinity.
+};
+
+/// Reads in place, tolerating what `Parsed` has flags for.
+Parsed parse_first(std::string text, const ParseOptions& options);
+
+}  // namespace parley::internal

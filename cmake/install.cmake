@@ -1,0 +1,13 @@
+# What `cmake --install` puts in place for `find_package(parley)`.
+
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/parley)
+
+install(TARGETS parley parley_core parley_testing EXPORT parley-targets)
+install(DIRECTORY include/parley TYPE INCLUDE)
+install(EXPORT parley-targets NAMESPACE parley:: DESTINATION ${package_dir})
+
+configure_file(cmake/parley-config.cmake.in parley-config.cmake @ONLY)
+write_basic_package_version_file(parley-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/parley-config.cmake ${PROJECT_BINARY_DIR}/parley-config-version.cmake
+        DESTINATION ${package_dir})

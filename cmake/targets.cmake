@@ -1,0 +1,45 @@
+# How Parley's own targets are declared.
+
+# Sets `out` to the C++ sources in and below the given folders, less those for other operating systems.
+function(parley_sources out)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
+  set(${out} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(parley_compile_options target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF)
+  if(PARLEY_STRICT)
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow
+                                             -Wold-style-cast -Wnon-virtual-dtor -Woverloaded-virtual -Werror)
+    # g++ 12 reports these inside std::string and std::optional when it optimises (its bugs 105329 and 80635).
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  endif()
+endfunction()
+
+# Declares `target`, known to users as parley::`name`, from the sources in the folders that follow.
+function(parley_library target name)
+  parley_sources(sources ${ARGN})
+  add_library(${target} ${sources})
+  add_library(parley::${name} ALIAS ${target})
+  parley_compile_options(${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
+                                             VERSION ${PROJECT_VERSION} SOVERSION 0.1)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+                                       PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+endfunction()
+
+# Declares a program from the sources that follow.
+function(parley_program target)
+  add_executable(${target} ${ARGN})
+  parley_compile_options(${target})
+endfunction()

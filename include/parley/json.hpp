@@ -1,0 +1,238 @@
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <iosfwd>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace parley {
+
+/// The six kinds of JSON value, with whole numbers that fit 64 bits told apart from other numbers.
+enum class JsonType : std::uint8_t { null, boolean, integer, real, string, array, object };
+
+namespace internal {
+struct JsonAccess;
+}
+
+namespace detail {
+
+/// The memory behind strings, arrays and objects, shared by every copy.
+struct JsonStorage {
+  std::atomic<std::size_t> references{1};
+};
+
+/// A value without the counting of references, which a parsed document's own nodes do not need.
+struct JsonNode {
+  union {
+    const void* data = nullptr;
+    std::int64_t integer;
+    double real;
+  };
+  JsonStorage* storage = nullptr;
+  std::uint32_t size = 0;
+  JsonType type = JsonType::object;
+  bool above_int64 = false;     ///< `integer` holds the bits of a std::uint64_t.
+  std::uint8_t index_bits = 0;  ///< A wide object has a hash index of 2^index_bits slots.
+};
+
+template <class T>
+concept Character = std::same_as<T, char> || std::same_as<T, wchar_t> || std::same_as<T, char8_t> ||
+    std::same_as<T, char16_t> || std::same_as<T, char32_t>;
+
+template <class T>
+concept WholeNumber = std::integral<T> && !std::same_as<T, bool> && !Character<T>;
+
+}  // namespace detail
+
+/// How `Json::parse` reads.
+struct ParseOptions {
+  bool relaxed = false;         ///< Allow comments and trailing commas.
+  std::size_t max_depth = 512;  ///< Deeper nesting is refused.
+};
+
+/// How `Json::dump` writes.
+struct DumpOptions {
+  std::size_t indent = 0;  ///< Spaces a level. Zero gives one line.
+  bool sort_keys = false;
+};
+
+/// Any JSON value. Braces make objects, `Json::array` makes arrays, `{}` is an empty object and `nullptr` is null:
+///
+///     Json query = {{"text", "hello"}, {"tags", Json::array({"a", "b"})}, {"filter", {}}};
+///
+/// Copies share memory, so they are cheap, and changing one never changes another. Any number of threads may read or
+/// copy one value. References, spans and views into a value last until it is changed or destroyed; a copy of a part
+/// lasts on its own. An object keeps its keys in order, each once: the last value for a key wins.
+class Json {
+ public:
+  struct Member;
+  struct Entry;
+
+  constexpr Json() noexcept = default;
+  Json(std::initializer_list<Entry> entries);
+  constexpr Json(std::nullptr_t) noexcept { node_.type = JsonType::null; }
+  template <std::same_as<bool> T>
+  Json(T value) noexcept {
+    node_.type = JsonType::boolean;
+    node_.integer = value ? 1 : 0;
+  }
+  template <detail::WholeNumber T>
+  Json(T value) noexcept {
+    node_.type = JsonType::integer;
+    node_.integer = static_cast<std::int64_t>(value);
+    node_.above_int64 = !std::in_range<std::int64_t>(value);
+  }
+  template <std::floating_point T>
+  Json(T value) noexcept {
+    node_.type = JsonType::real;
+    node_.real = static_cast<double>(value);
+  }
+  Json(std::string_view text);
+  Json(const char* text) : Json(std::string_view(text)) {}
+  Json(const std::string& text) : Json(std::string_view(text)) {}
+  Json(std::string&& text);
+
+  Json(const Json& other) noexcept : node_(other.node_) {
+    if (node_.storage != nullptr) node_.storage->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Json(Json&& other) noexcept : node_(std::exchange(other.node_, {})) {}
+  Json& operator=(Json other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~Json() {
+    if (node_.storage != nullptr) release();
+  }
+
+  /// An array of the given values.
+  static Json array(std::initializer_list<Json> items = {});
+  /// An array of the values in a container.
+  template <class Range>
+  static Json array(const Range& items) {
+    Json result = array();
+    for (const auto& item : items) result.push_back(item);
+    return result;
+  }
+
+  /// Reads one value, after a byte order mark if there is one. Throws `ParseError`, with line and column.
+  static Json parse(std::string_view text, const ParseOptions& options = {});
+  /// Always valid JSON: a number that is not finite is written as null, and invalid UTF-8 as U+FFFD.
+  [[nodiscard]] std::string dump(const DumpOptions& options = {}) const;
+
+  [[nodiscard]] JsonType type() const noexcept { return node_.type; }
+  [[nodiscard]] bool is_null() const noexcept { return type() == JsonType::null; }
+  [[nodiscard]] bool is_bool() const noexcept { return type() == JsonType::boolean; }
+  [[nodiscard]] bool is_integer() const noexcept { return type() == JsonType::integer; }
+  [[nodiscard]] bool is_number() const noexcept { return is_integer() || type() == JsonType::real; }
+  [[nodiscard]] bool is_string() const noexcept { return type() == JsonType::string; }
+  [[nodiscard]] bool is_array() const noexcept { return type() == JsonType::array; }
+  [[nodiscard]] bool is_object() const noexcept { return type() == JsonType::object; }
+  /// Whether `as_int` or `as_uint` would succeed: the value is a whole number in range, such as 30 or 30.0.
+  [[nodiscard]] bool fits_int() const noexcept;
+  [[nodiscard]] bool fits_uint() const noexcept;
+
+  /// Each of these throws `ValidationError` when the value is of another kind or does not fit.
+  [[nodiscard]] bool as_bool() const;
+  [[nodiscard]] std::int64_t as_int() const;
+  [[nodiscard]] std::uint64_t as_uint() const;
+  [[nodiscard]] double as_double() const;
+  [[nodiscard]] std::string_view as_string() const {
+    if (!is_string()) mismatch("a string");
+    return string_or({});
+  }
+  /// The string, or `fallback` when the value is of another kind.
+  [[nodiscard]] std::string_view string_or(std::string_view fallback) const noexcept {
+    return is_string() ? std::string_view(static_cast<const char*>(node_.data), node_.size) : fallback;
+  }
+
+  /// The number of items or members; zero for other kinds.
+  [[nodiscard]] std::size_t size() const noexcept { return is_array() || is_object() ? node_.size : 0; }
+  [[nodiscard]] bool empty() const noexcept { return size() == 0; }
+
+  /// The member with this key, or a null pointer.
+  [[nodiscard]] const Json* find(std::string_view key) const noexcept;
+  [[nodiscard]] bool contains(std::string_view key) const noexcept { return find(key) != nullptr; }
+  /// The member or item, or null when there is none, so that lookups chain.
+  const Json& operator[](std::string_view key) const& noexcept;
+  const Json& operator[](std::size_t index) const& noexcept;
+  Json operator[](std::string_view key) && noexcept { return std::as_const(*this)[key]; }
+  Json operator[](std::size_t index) && noexcept { return std::as_const(*this)[index]; }
+
+  /// The items of an array; none for other kinds.
+  [[nodiscard]] const Json* begin() const noexcept { return is_array() ? static_cast<const Json*>(node_.data) : this; }
+  [[nodiscard]] const Json* end() const noexcept { return begin() + (is_array() ? node_.size : 0); }
+  /// The members of an object, for `for (const auto& [key, value] : json.members())`; none for other kinds.
+  [[nodiscard]] std::span<const Member> members() const& noexcept;
+  class OwnedMembers;
+  [[nodiscard]] OwnedMembers members() &&;
+
+  /// Adds or replaces a member. Throws `ValidationError` unless this is an object.
+  Json& set(std::string_view key, Json value);
+  /// Removes a member if it is there.
+  Json& erase(std::string_view key);
+  /// Appends an item. Throws `ValidationError` unless this is an array.
+  Json& push_back(Json item);
+
+  /// Numbers compare by value, and the order of keys does not matter.
+  friend bool operator==(const Json& left, const Json& right) noexcept;
+  template <std::size_t Size>
+  friend bool operator==(const Json& left, const char (&right)[Size]) noexcept {  // NOLINT(*-avoid-c-arrays)
+    return left.is_string() && left.string_or({}) == static_cast<const char*>(right);
+  }
+  friend std::ostream& operator<<(std::ostream& out, const Json& value);
+
+ private:
+  friend struct internal::JsonAccess;
+  explicit Json(const detail::JsonNode& node) noexcept : node_(node) {}
+  [[noreturn]] void mismatch(std::string_view expected) const;
+  void release() const noexcept;
+
+  detail::JsonNode node_;
+};
+
+/// One member of an object. The key lasts as long as the object is unchanged.
+struct Json::Member {
+  std::string_view key;
+  Json value;
+};
+
+/// One `{"key", value}` pair of a brace literal.
+struct Json::Entry : Member {
+  Entry(std::string_view name, Json content) : Member{name, std::move(content)} {}
+  /// Braces hold `{"key", value}` pairs only. For an array write `Json::array({...})`.
+  template <class T>
+  requires std::convertible_to<T, Json> Entry(T use_Json_array_for_arrays)
+  = delete;
+};
+
+/// The members of a temporary object, which this range keeps alive.
+class Json::OwnedMembers {
+ public:
+  explicit OwnedMembers(Json object) noexcept : object_(std::move(object)) {}
+  [[nodiscard]] auto begin() const noexcept { return object_.members().begin(); }
+  [[nodiscard]] auto end() const noexcept { return object_.members().end(); }
+
+ private:
+  Json object_;
+};
+
+inline std::span<const Json::Member> Json::members() const& noexcept {
+  return is_object() ? std::span(static_cast<const Member*>(node_.data), node_.size) : std::span<const Member>();
+}
+
+inline Json::OwnedMembers Json::members() && { return OwnedMembers(std::move(*this)); }
+
+/// The kind in words, for messages: "a string", "null".
+std::string_view describe(JsonType type) noexcept;
+
+/// Appends one step to a JSON Pointer (RFC 6901), escaping `~` and `/`.
+std::string pointer_to(std::string_view parent, std::string_view key);
+
+}  // namespace parley

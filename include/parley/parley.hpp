@@ -1,0 +1,7 @@
+#pragma once
+
+#include "parley/client.hpp"
+#include "parley/error.hpp"
+#include "parley/fields.hpp"
+#include "parley/json.hpp"
+#include "parley/spawn.hpp"

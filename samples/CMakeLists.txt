@@ -1,0 +1,9 @@
+# Each file here is a program, built as bin/sample-NAME.
+
+file(GLOB samples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS samples)
+  cmake_path(GET source STEM name)
+  string(REPLACE _ - name sample-${name})
+  parley_program(${name} ${source})
+  target_link_libraries(${name} PRIVATE parley::parley parley::testing)
+endforeach()

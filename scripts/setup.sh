@@ -1,0 +1,48 @@
+# Functions that ./dev and its commands use to install what is missing, and to build.
+
+# Installs the Debian packages named that are missing. Elsewhere it assumes that their equivalents are there.
+need_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() sudo=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing missing system packages: ${missing[*]}"
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_build_tools() {
+  # Debian 12's default Boost is too old for Boost.Process v2.
+  local boost=libboost-dev
+  grep -qs 'bookworm\|jammy' /etc/os-release && boost=libboost1.81-dev
+  need_packages g++ cmake ninja-build pkg-config rapidjson-dev $boost libcurl4-openssl-dev libssl-dev libpcre2-dev \
+    libcli11-dev doctest-dev
+}
+
+# Installs the npm packages that a folder's lock file pins, unless they are there already.
+need_npm_packages() {
+  command -v npm >/dev/null || need_packages nodejs npm
+  cmp -s "$1/package-lock.json" "$1/node_modules/.installed" && return 0
+  echo "Installing the npm packages of $1"
+  npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --loglevel=error
+  cp "$1/package-lock.json" "$1/node_modules/.installed"
+}
+
+need_test_tools() {
+  need_packages nginx-light openssl
+  need_npm_packages tests/peers
+}
+
+configure() {
+  need_build_tools
+  [[ -f build/$1/build.ninja ]] || cmake --preset "$1" --log-level=WARNING >/dev/null
+}
+
+# build PRESET [TARGET...]
+build() {
+  configure "$1"
+  ninja -C "build/$1" -j "$(nproc)" "${@:2}"
+}

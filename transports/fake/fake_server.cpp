@@ -1,0 +1,1 @@
+#include "parley/testing/fake_server.hpp"
