@@ -1,6 +1,7 @@
 #pragma once
 
 #include "parley/client.hpp"
+#include "parley/dial.hpp"
 #include "parley/error.hpp"
 #include "parley/fields.hpp"
 #include "parley/json.hpp"
