@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parley/client.hpp"
+
+namespace parley {
+
+/// A server's contract, as one client saw it. A plain value.
+struct Snapshot {
+  Revision revision = latest_revision;
+  Implementation server{};
+  std::optional<std::string> instructions{};
+  Json capabilities{};
+  Json client_capabilities{};  ///< What the client declared, on which the rest may depend.
+  std::vector<Tool> tools{};
+  std::vector<Resource> resources{};
+  std::vector<ResourceTemplate> templates{};
+  std::vector<Prompt> prompts{};
+
+  /// The versioned file format, with every list sorted and without resources' sizes and times.
+  [[nodiscard]] Json json() const;
+  /// The same as indented text with sorted keys: one contract always gives the same bytes.
+  [[nodiscard]] std::string dump() const;
+  /// Reads that text, which may have gained comments or a byte order mark. Throws `UsageError`.
+  static Snapshot parse(std::string_view text);
+
+  /// The same, with a file. Both throw a `UsageError` that names it.
+  void save(const std::string& path) const;
+  static Snapshot load(const std::string& path);
+};
+
+/// Lists everything that the server declared, past the cache, and calls no tool. Blocks; safe from any thread.
+Snapshot snapshot(const Client& client, CallOptions options = {});
+
+/// Handlers that make a client declare the elicitation, sampling and roots in `capabilities`, an object such as
+/// `Snapshot::client_capabilities`. They decline every question, refuse to sample, and have no roots.
+Handlers declining_handlers(const Json& capabilities);
+/// The object for which those are all the handlers that there are.
+Json every_client_capability();
+
+}  // namespace parley
