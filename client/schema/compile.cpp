@@ -1,6 +1,6 @@
 // Walks a schema's documents, and links its references.
+#include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "client/schema/compiler.hpp"
 #include "client/schema/uri.hpp"
@@ -37,13 +37,6 @@ unsigned listed_vocabularies(const Json& listed) {
     if (found == known.end() && required == Json(true)) return 0;
   }
   return bits;
-}
-
-const Json* child_at(const Json& parent, const std::string& key) {
-  if (!parent.is_array()) return parent.find(key);
-  std::size_t index = parent.size();
-  const bool numeric = std::from_chars(key.data(), key.data() + key.size(), index).ptr == key.data() + key.size();
-  return numeric && index < parent.size() ? &parent[index] : nullptr;
 }
 
 TypeSet settled_types(const Node& node) {
@@ -160,15 +153,11 @@ const Resource* Compiler::find_resource(const std::string& uri) {
 }
 
 const Node* Compiler::follow_pointer(const Resource& resource, std::string_view pointer) {
-  const Json* target = resource.root;
-  const Site* nearest = &sites_.at(target);
-  while (!pointer.empty()) {
-    const std::string_view step = pointer.substr(1, pointer.find('/', 1) - 1);
-    pointer.remove_prefix(step.size() + 1);
-    target = child_at(*target, unescape_step(step));
-    if (target == nullptr) return nullptr;
-    if (const auto site = sites_.find(target); site != sites_.end()) nearest = &site->second;
-  }
+  const Site* nearest = &sites_.at(resource.root);
+  const Json* target = at_pointer(*resource.root, pointer, [&](const Json& passed) {
+    if (const auto site = sites_.find(&passed); site != sites_.end()) nearest = &site->second;
+  });
+  if (target == nullptr) return nullptr;
   // A pointer may lead where no keyword does, as to OpenAPI's "components".
   return &add_schema(*target, nearest->scope, nearest->place);
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <new>
 
 #include "client/wire/text.hpp"
@@ -35,26 +36,42 @@ std::string_view short_property_name(std::string_view name) {
   return rest.substr(0, rest.find(' '));
 }
 
+/// The character of a pair of escapes such as `\uD83D\uDE00` at the start of `text`.
+std::optional<unsigned> surrogate_pair(std::string_view text) {
+  std::array<unsigned, 2> halves{};
+  for (unsigned& half : halves) {
+    if (text.size() < 6 || !text.starts_with("\\u")) return std::nullopt;
+    std::from_chars(text.data() + 2, text.data() + 6, half, 16);
+    text.remove_prefix(6);
+  }
+  if ((halves[0] & 0xFC00) != 0xD800 || (halves[1] & 0xFC00) != 0xDC00) return std::nullopt;
+  return 0x10000 + ((halves[0] & 0x3FF) << 10) + (halves[1] & 0x3FF);
+}
+
 /// Rewrites the escape at the start of `rest`, and returns how much of `rest` that was.
 std::size_t translate_escape(std::string_view rest, bool in_class, std::string& out) {
   const std::string_view escape = rest.substr(0, 2);
-  if (escape == "\\s" || escape == "\\S") {
-    const std::string_view members = escape == "\\s" ? space_class : non_space_class;
-    out += in_class ? std::string(members) : concat("[", members, "]");
-    // A hyphen after a class of characters is itself, and must not extend the last of them into a range.
-    if (!in_class || !rest.substr(2).starts_with('-')) return 2;
-    out += "\\-";
-    return 3;
+  if (const std::optional<unsigned> character = surrogate_pair(rest)) {
+    std::array<char, 8> digits{};
+    std::to_chars(digits.data(), digits.data() + digits.size(), *character, 16);
+    out += concat("\\u{", digits.data(), "}");
+    return 12;
   }
   if (rest.starts_with("\\p{") || rest.starts_with("\\P{")) {
     const std::size_t end = std::min(rest.find('}'), rest.size());
     out += concat(escape, "{", short_property_name(rest.substr(3, end - 3)));
     return end;
   }
-  out += escape == "\\v" ? "\\u000b" : escape;
-  if (!in_class || (escape != "\\w" && escape != "\\d") || !rest.substr(2).starts_with('-')) return escape.size();
-  out += "\\-";
-  return 3;
+  const bool spaces = escape == "\\s" || escape == "\\S";
+  if (spaces) {
+    const std::string_view members = escape == "\\s" ? space_class : non_space_class;
+    out += in_class ? std::string(members) : concat("[", members, "]");
+  } else {
+    out += escape == "\\v" ? "\\u000b" : escape;
+  }
+  // After a set of characters, as in [\w-.], a hyphen is itself and starts no range.
+  if (in_class && (spaces || escape == "\\w" || escape == "\\d") && rest.substr(2).starts_with('-')) out += '\\';
+  return escape.size();
 }
 
 /// Rewrites the parts of a pattern that mean something else to PCRE2.
@@ -86,7 +103,7 @@ Pattern::Pattern(std::string_view source) : source_(source) {
       PCRE2_UTF | PCRE2_DOLLAR_ENDONLY | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF | PCRE2_NEVER_BACKSLASH_C;
   const Pcre2Owner<pcre2_compile_context> context(pcre2_compile_context_create(nullptr), pcre2_compile_context_free);
   if (!context) throw std::bad_alloc();
-  pcre2_set_compile_extra_options(context.get(), PCRE2_EXTRA_ALT_BSUX | PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
+  pcre2_set_compile_extra_options(context.get(), PCRE2_EXTRA_ALT_BSUX);
   const std::string translated = translate_pattern(source);
   int error = 0;
   PCRE2_SIZE offset = 0;

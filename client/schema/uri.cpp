@@ -43,6 +43,22 @@ std::string without_dot_segments(std::string_view path) {
   return join(kept, "/");
 }
 
+std::string unescape_step(std::string_view step) {
+  std::string key;
+  for (; !step.empty(); step.remove_prefix(1)) {
+    key += step.starts_with("~1") ? '/' : step.front();
+    if (step.starts_with("~0") || step.starts_with("~1")) step.remove_prefix(1);
+  }
+  return key;
+}
+
+const Json* child_at(const Json& parent, const std::string& key) {
+  if (!parent.is_array()) return parent.find(key);
+  std::size_t index = parent.size();
+  const bool numeric = std::from_chars(key.data(), key.data() + key.size(), index).ptr == key.data() + key.size();
+  return numeric && index < parent.size() ? &parent[index] : nullptr;
+}
+
 }  // namespace
 
 std::pair<std::string_view, std::string_view> split_fragment(std::string_view reference) {
@@ -62,13 +78,15 @@ std::string resolve_uri(std::string_view base, std::string_view reference) {
   return concat(from.scheme, from.authority, without_dot_segments(concat(folder, to.path)), to.query);
 }
 
-std::string unescape_step(std::string_view step) {
-  std::string key;
-  for (; !step.empty(); step.remove_prefix(1)) {
-    key += step.starts_with("~1") ? '/' : step.front();
-    if (step.starts_with("~0") || step.starts_with("~1")) step.remove_prefix(1);
+const Json* at_pointer(const Json& root, std::string_view pointer, const std::function<void(const Json&)>& on_step) {
+  const Json* target = &root;
+  while (target != nullptr && !pointer.empty()) {
+    const std::string_view step = pointer.substr(1, pointer.find('/', 1) - 1);
+    pointer.remove_prefix(step.size() + 1);
+    target = child_at(*target, unescape_step(step));
+    if (target != nullptr && on_step) on_step(*target);
   }
-  return key;
+  return target;
 }
 
 std::string percent_decoded(std::string_view text) {
