@@ -34,6 +34,7 @@ need_npm_packages() {
 need_test_tools() {
   need_packages nginx-light openssl
   need_npm_packages tests/peers
+  need_npm_packages tests/model_apis
 }
 
 configure() {
