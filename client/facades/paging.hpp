@@ -1,0 +1,81 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <string>
+#include <vector>
+
+#include "client/json/storage.hpp"
+#include "client/session/pipeline.hpp"
+
+namespace parley::internal {
+
+inline const std::string& identity_of(const Tool& tool) { return tool.name; }
+inline const std::string& identity_of(const Prompt& prompt) { return prompt.name; }
+inline const std::string& identity_of(const Resource& resource) { return resource.uri; }
+inline const std::string& identity_of(const ResourceTemplate& family) { return family.uri_template; }
+
+/// One page, undecoded.
+Async<Json> fetch_page(Operation& operation, Action action, Cursor cursor, bool fresh);
+
+/// Decides how far to follow a list's cursors.
+class PageWalk {
+ public:
+  PageWalk(Operation& operation, Action action) noexcept : operation_(operation), action_(action) {}
+
+  /// Whether this entry is the first with its name.
+  bool is_new(const std::string& identity);
+  /// Whether to fetch the page at `next`. Throws `LimitError` when the list is too long.
+  bool goes_on(const Json& page, const Cursor& next);
+  void expect(std::size_t entries) { seen_.reserve(seen_.size() + entries); }
+
+ private:
+  [[nodiscard]] std::string_view method_name() const;
+
+  Operation& operation_;
+  Action action_;
+  boost::unordered_flat_set<std::string> seen_;
+  boost::unordered_flat_set<std::string> cursors_;
+  std::size_t seen_before_page_ = 0;
+  std::size_t pages_ = 0;
+  std::size_t bytes_ = 0;
+};
+
+template <class Item>
+Async<Page<Item>> list_page(Operation& operation, Action action, Cursor cursor) {
+  const Json page = co_await fetch_page(operation, action, std::move(cursor), false);
+  co_return operation.decode<Page<Item>>(page);
+}
+
+/// Every entry of every page, each once. `raw`, if given, gets each page's array as it came.
+template <class Item>
+Async<std::vector<Item>> list_all(Operation& operation, Action action, bool fresh, std::vector<Json>* raw) {
+  std::vector<Item> items;
+  PageWalk walk(operation, action);
+  for (Cursor cursor;;) {
+    const Json json = co_await fetch_page(operation, action, cursor, fresh);
+    auto page = operation.decode<Page<Item>>(json);
+    if (raw != nullptr) raw->push_back(json[list_key(static_cast<const Item*>(nullptr))]);
+    walk.expect(page.items.size());
+    std::erase_if(page.items, [&](const Item& item) { return !walk.is_new(identity_of(item)); });
+    if (items.empty()) {
+      items = std::move(page.items);
+    } else {
+      items.insert(items.end(), std::make_move_iterator(page.items.begin()), std::make_move_iterator(page.items.end()));
+    }
+    if (!walk.goes_on(json, page.next_cursor)) co_return items;
+    cursor = std::move(page.next_cursor);
+  }
+}
+
+template <class Item>
+Call<std::vector<Item>> start_list(const std::shared_ptr<Session>& session, Action action, CallOptions&& options) {
+  return start(session, action, std::move(options), list_all<Item>, action, false, nullptr);
+}
+
+template <class Item>
+Call<Page<Item>> start_page(const std::shared_ptr<Session>& session, Action action, Cursor cursor,
+                            CallOptions&& options) {
+  return start(session, action, std::move(options), list_page<Item>, action, std::move(cursor));
+}
+
+}  // namespace parley::internal

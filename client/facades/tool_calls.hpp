@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "client/session/pipeline.hpp"
+
+// What the Tools and Tasks facades share.
+namespace parley::internal {
+
+/// The parameters of `tools/call`. Throws `ValidationError` unless the arguments are an object.
+Json tool_call_params(std::string_view name, Json arguments);
+
+/// Lists every usable tool, and remembers the definitions.
+Async<std::vector<Tool>> list_tools(Operation& operation, bool fresh);
+Async<Page<Tool>> list_tools_page(Operation& operation, Cursor cursor);
+
+/// Calls a tool and follows its task, if it starts one.
+Async<ToolResult> call_tool(Operation& operation, Json params);
+/// Calls a tool and returns its task.
+Async<Task> start_tool_task(Operation& operation, Json params);
+
+}  // namespace parley::internal

@@ -1,0 +1,224 @@
+// A channel's life, and its sending half.
+#include "client/session/channel.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+#include "client/runtime/async.hpp"
+#include "client/wire/text.hpp"
+
+namespace parley::internal {
+namespace {
+constexpr std::size_t kept_send_buffer = 4096;
+constexpr Duration transport_patience = std::chrono::seconds(30);
+}  // namespace
+
+/// Brings a transport's events to the top of the loop, in order.
+class Channel::Inlet final : public Receiver, public std::enable_shared_from_this<Inlet> {
+ public:
+  explicit Inlet(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
+
+  void receive(std::string text) override {
+    while_open([text = std::move(text)](Channel& channel) mutable { channel.receive(std::move(text)); });
+  }
+  void closed(ConnectionError why) override {
+    on_loop([why = std::make_exception_ptr(std::move(why))](Channel& channel) {
+      channel.lose(why);
+      channel.shut_down();
+    });
+  }
+  void failed(RequestId id, std::exception_ptr error) override {
+    while_open([id, error = std::move(error)](Channel& channel) { channel.end(id, {}, error); });
+  }
+  void oversized(std::string head, std::string tail) override {
+    while_open([head = std::move(head), tail = std::move(tail)](Channel& channel) {
+      const std::size_t limit = channel.observers_.options().limits.message_bytes;
+      channel.unreadable(head, tail, std::make_exception_ptr(LimitError("a message", "message_bytes", limit)));
+    });
+  }
+  void expired(std::optional<RequestId> refused) override {
+    while_open([refused](Channel& channel) { channel.expire(refused); });
+  }
+  void waiting_for_person(bool waiting) override {
+    while_open([waiting](Channel& channel) { channel.listener_->on_waiting_for_person(waiting); });
+  }
+  void server_output(std::string text) override {
+    on_loop([text = std::move(text)](Channel& channel) mutable { channel.observers_.server_output(std::move(text)); });
+  }
+  void diagnostic(Diagnostic diagnostic) override {
+    while_open([diagnostic = std::move(diagnostic)](Channel& channel) { channel.tolerate(diagnostic); });
+  }
+
+ private:
+  template <class Event>
+  void on_loop(Event event) {
+    Channel& channel = *channel_;
+    if (channel.loop_.running_here() && !channel.inside_transport_ && queued_.load(std::memory_order_relaxed) == 0) {
+      if (channel.listener_) event(channel);
+      return;
+    }
+    ++queued_;
+    channel.loop_.post([self = shared_from_this(), event = std::move(event)]() mutable {
+      if (self->channel_->listener_) event(*self->channel_);
+      --self->queued_;
+    });
+  }
+  template <class Event>
+  void while_open(Event event) {
+    on_loop([event = std::move(event)](Channel& channel) mutable {
+      if (channel.is_open()) event(channel);
+    });
+  }
+
+  std::shared_ptr<Channel> channel_;
+  std::atomic<std::size_t> queued_{0};
+};
+
+Exchange::Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end)
+    : channel_(std::move(channel)), on_end_(std::move(on_end)) {
+  channel_->start(*this, request);
+}
+
+Exchange::~Exchange() {
+  if (!ended_) channel_->abandon(*this);
+}
+
+Json Exchange::result(std::string_view context) {
+  if (failure_) std::rethrow_exception(failure_);
+  if (const Json& error = reply_["error"]; !error.is_null()) throw to_rpc_error(error, context);
+  return reply_["result"];
+}
+
+Channel::Channel(Observers& observers, std::shared_ptr<Listener> listener)
+    : observers_(observers), loop_(observers.dispatcher().loop), listener_(std::move(listener)), give_up_(loop_) {}
+
+template <class Action>
+void Channel::call_transport(Action action) {
+  const bool nested = std::exchange(inside_transport_, true);
+  const OnExit leave([&] { inside_transport_ = nested; });
+  action();
+}
+
+std::shared_ptr<Channel> Channel::open(const Endpoint& endpoint, Observers& observers,
+                                       std::shared_ptr<Listener> listener) {
+  if (!endpoint.open) throw UsageError("the endpoint is empty: get one from spawn or dial");
+  auto channel = std::make_shared<Channel>(observers, std::move(listener));
+  const OnExit unless_opened([&] {
+    if (channel && !channel->transport_) channel->listener_.reset();
+  });
+  channel->call_transport(
+      [&] { channel->transport_ = endpoint.open(std::make_shared<Inlet>(channel), observers.options().limits); });
+  if (!channel->transport_) throw UsageError("the endpoint made no transport");
+  channel->self_ = channel;
+  return channel;
+}
+
+void Channel::when_ready(Job ready) {
+  if (lost_) return loop_.defer(std::move(ready));
+  call_transport([&] { transport_->when_ready([&loop = loop_, ready = std::move(ready)] { loop.post(ready); }); });
+}
+
+void Channel::start(Exchange& exchange, const Request& request) {
+  if (lost_) throw ConnectionError(message_of(lost_), {.delivery = Delivery::not_sent});
+  exchange.id_ = ++last_id_;
+  text_.clear();
+  write_request(text_, exchange.id_, request);
+  send({text_, request.method, exchange.id_, request.revision, request.headers, request.repeatable});
+  pending_.emplace(exchange.id_, &exchange);
+}
+
+void Channel::abandon(const Exchange& exchange) noexcept {
+  if (pending_.erase(exchange.id_) == 0 || lost_) return;
+  if (!exchange.quiet_) notify("notifications/cancelled", {{"requestId", exchange.id_}});
+  call_transport([&] { transport_->release(exchange.id_, false); });
+}
+
+void Channel::notify(std::string_view method, const Json& params) {
+  Json body = {{"method", method}};
+  send_other(method, params.empty() ? body : body.set("params", params));
+}
+
+void Channel::respond(const Json& id, std::string_view member, const Json& value) {
+  send_other({}, {{"id", id}, {member, value}});
+}
+
+void Channel::send_other(std::string_view method, const Json& body) {
+  if (lost_) return;
+  text_.clear();
+  write_message(text_, body);
+  try {
+    send({text_, method, std::nullopt, revision_});
+  } catch (const std::exception& error) {
+    // There is no call to fail. A server that has stopped reading shows up in the calls that follow.
+    observers_.diagnostic({DiagnosticKind::transport, concat("a message could not be sent: ", error.what())});
+  }
+}
+
+void Channel::send(const Outgoing& message) {
+  const OnExit shrink([&] {
+    if (text_.capacity() > kept_send_buffer) std::string().swap(text_);
+  });
+  const std::size_t limit = observers_.options().limits.message_bytes;
+  if (message.text.size() > limit) throw LimitError("a message to the server", "message_bytes", limit);
+  call_transport([&] { transport_->send(message); });
+  observers_.trace(Direction::sent, message.text);
+}
+
+void Channel::end(RequestId id, Json reply, std::exception_ptr failure) {
+  const auto found = pending_.find(id);
+  if (found == pending_.end()) return;
+  Exchange& exchange = *found->second;
+  pending_.erase(found);
+  if (!lost_) call_transport([&] { transport_->release(id, !failure); });
+  exchange.ended_ = true;
+  exchange.reply_ = std::move(reply);
+  exchange.failure_ = std::move(failure);
+  std::exchange(exchange.on_end_, nullptr)();
+}
+
+void Channel::expire(std::optional<RequestId> refused) {
+  if (!refused) return listener_->on_expired();
+  if (const auto found = pending_.find(*refused); found != pending_.end()) found->second->expired_ = true;
+  end(*refused, {},
+      std::make_exception_ptr(ConnectionError("the server forgot the session", {.delivery = Delivery::not_sent})));
+}
+
+void Channel::fail_all(const std::exception_ptr& why) {
+  std::vector<RequestId> ids;
+  ids.reserve(pending_.size());
+  for (const auto& entry : pending_) ids.push_back(entry.first);
+  std::ranges::sort(ids);
+  for (const RequestId id : ids) end(id, {}, why);
+}
+
+void Channel::tolerate(Diagnostic diagnostic) {
+  const std::exception_ptr error = observers_.strict_error(diagnostic);
+  observers_.diagnostic(std::move(diagnostic));
+  if (error) close(error);
+}
+
+bool Channel::lose(const std::exception_ptr& why) {
+  if (lost_) return false;
+  lost_ = why;
+  listener_->on_lost(why);
+  fail_all(why);
+  return true;
+}
+
+void Channel::close(const std::exception_ptr& why) {
+  if (!lose(why)) return;
+  give_up_.start(transport_patience, [this] { shut_down(); });
+  call_transport([&] { transport_->close(); });
+}
+
+void Channel::shut_down() {
+  give_up_.stop();
+  // The transport is still on the stack.
+  loop_.defer([self = std::move(self_), listener = std::move(listener_)] {
+    self->transport_.reset();
+    listener->on_shut_down();
+  });
+}
+
+}  // namespace parley::internal

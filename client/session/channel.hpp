@@ -1,0 +1,121 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <exception>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "client/runtime/loop.hpp"
+#include "client/session/observers.hpp"
+#include "client/wire/envelope.hpp"
+#include "parley/transport.hpp"
+
+namespace parley::internal {
+
+class Channel;
+struct Parsed;
+
+/// One request and its reply. Destroying it before the reply comes cancels the request.
+class Exchange {
+ public:
+  /// Sends the request, or throws. `on_end` runs later, from the top of the loop, and may destroy the exchange.
+  Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end);
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange();
+
+  [[nodiscard]] RequestId id() const noexcept { return id_; }
+  [[nodiscard]] bool ended() const noexcept { return ended_; }
+  /// The server had forgotten the session, so the request did not run.
+  [[nodiscard]] bool expired() const noexcept { return expired_; }
+  /// The result. Throws the server's error, with `context` in front, or the failure.
+  Json result(std::string_view context);
+  /// Gives up without telling the server, as negotiation must.
+  void drop_quietly() noexcept { quiet_ = true; }
+
+ private:
+  friend class Channel;
+  std::shared_ptr<Channel> channel_;
+  Job on_end_;
+  RequestId id_ = 0;
+  Json reply_;
+  std::exception_ptr failure_;
+  bool ended_ = false;
+  bool expired_ = false;
+  bool quiet_ = false;
+};
+
+/// JSON-RPC over one transport: it writes messages, reads what comes back as tolerantly as it can without guessing, and
+/// pairs replies with requests. It knows no MCP method but cancellation. Use it only on the loop.
+class Channel {
+ public:
+  /// Gets everything that is not a reply.
+  class Listener {
+   public:
+    virtual ~Listener() = default;
+    virtual void on_request(const Json& id, std::string_view method, const Json& params) = 0;
+    virtual void on_notification(std::string_view method, const Json& params) = 0;
+    virtual void on_expired() = 0;
+    virtual void on_waiting_for_person(bool waiting) = 0;
+    /// The channel carries no more messages. Its exchanges fail after this returns.
+    virtual void on_lost(const std::exception_ptr& why) = 0;
+    /// The transport is gone too.
+    virtual void on_shut_down() = 0;
+  };
+
+  /// Opens a transport, or throws. The channel keeps itself and the listener alive until `on_shut_down`.
+  static std::shared_ptr<Channel> open(const Endpoint& endpoint, Observers& observers,
+                                       std::shared_ptr<Listener> listener);
+  Channel(Observers& observers, std::shared_ptr<Listener> listener);
+
+  [[nodiscard]] bool is_open() const noexcept { return !lost_; }
+  /// The revision that notifications and replies are written in.
+  void set_revision(Revision revision) noexcept { revision_ = revision; }
+  void when_ready(Job ready);
+
+  void notify(std::string_view method, const Json& params);
+  /// Answers a request of the server's. `member` is "result" or "error".
+  void respond(const Json& id, std::string_view member, const Json& value);
+
+  /// Reports a fault of the server's. In strict mode that closes the channel.
+  void tolerate(Diagnostic diagnostic);
+  /// Fails what is pending with this error, and shuts the transport down.
+  void close(const std::exception_ptr& why);
+
+ private:
+  friend class Exchange;
+  class Inlet;
+
+  void start(Exchange& exchange, const Request& request);
+  void abandon(const Exchange& exchange) noexcept;
+  void send(const Outgoing& message);
+  void send_other(std::string_view method, const Json& body);
+  template <class Action>
+  void call_transport(Action action);
+
+  void receive(std::string text);
+  void receive_value(const Json& message, const Parsed& parsed);
+  void receive_reply(const Json& message, const Parsed& parsed);
+  void unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why);
+  void fail_all(const std::exception_ptr& why);
+  void end(RequestId id, Json reply, std::exception_ptr failure);
+  void expire(std::optional<RequestId> refused);
+  bool lose(const std::exception_ptr& why);
+  void shut_down();
+
+  Observers& observers_;
+  Loop& loop_;
+  std::shared_ptr<Channel> self_;
+  std::shared_ptr<Listener> listener_;
+  std::unique_ptr<Transport> transport_;
+  boost::unordered_flat_map<RequestId, Exchange*> pending_;
+  RequestId last_id_ = 0;
+  std::optional<Revision> revision_;
+  std::string text_;
+  std::exception_ptr lost_;
+  Timer give_up_;
+  bool inside_transport_ = false;
+};
+
+}  // namespace parley::internal

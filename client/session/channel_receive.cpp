@@ -1,0 +1,112 @@
+// A channel's receiving half.
+#include <algorithm>
+#include <array>
+
+#include "client/json/parse.hpp"
+#include "client/json/utf8.hpp"
+#include "client/session/channel.hpp"
+#include "client/wire/salvage.hpp"
+#include "client/wire/text.hpp"
+
+namespace parley::internal {
+namespace {
+
+// Each further value on a line costs a copy of the rest.
+constexpr int most_values_on_a_line = 8;
+
+/// One end of a text, saved before parsing in place destroys it.
+class SavedEnd {
+ public:
+  explicit SavedEnd(std::string_view text) noexcept : size_(text.copy(bytes_.data(), bytes_.size())) {}
+  operator std::string_view() const noexcept { return {bytes_.data(), size_}; }
+
+ private:
+  std::array<char, salvage_bytes> bytes_;
+  std::size_t size_;
+};
+
+std::optional<Diagnostic> repair_of(const Parsed& parsed) {
+  using enum DiagnosticKind;
+  if (parsed.invalid_utf8) return Diagnostic{invalid_text, "a message holds invalid UTF-8"};
+  if (parsed.lone_surrogate) return Diagnostic{invalid_text, "a message holds half of a surrogate pair"};
+  if (parsed.non_finite) return Diagnostic{non_finite_number, "a message holds NaN or Infinity, which is not JSON"};
+  return std::nullopt;
+}
+
+Diagnostic noise_of(std::string_view text) {
+  return {DiagnosticKind::noise, "the server sent text that is not a message: " + in_quotes(text)};
+}
+
+}  // namespace
+
+void Channel::receive(std::string text) {
+  observers_.trace(Direction::received, text);
+  const Limits& limits = observers_.options().limits;
+  for (int values = 0; is_open(); ++values) {
+    const std::size_t start = values < most_values_on_a_line ? find_message_start(text) : std::string::npos;
+    if (start != 0) tolerate(noise_of(std::string_view(text).substr(0, start)));
+    if (start == std::string::npos || !is_open()) return;
+    text.erase(0, start);
+
+    const SavedEnd head(text);
+    const SavedEnd tail(std::string_view(text).substr(text.size() - std::min(text.size(), salvage_bytes)));
+    if (text.size() > limits.message_bytes)
+      return unreadable(head, tail,
+                        std::make_exception_ptr(LimitError("a message", "message_bytes", limits.message_bytes)));
+    Parsed parsed = parse_first(std::move(text), {.max_depth = limits.depth});
+    if (parsed.too_deep)
+      return unreadable(head, tail, std::make_exception_ptr(LimitError("a message's nesting", "depth", limits.depth)));
+    if (!parsed.error.empty()) {
+      const std::string why = concat("the server sent invalid JSON, starting ", in_quotes(head), ". At byte ",
+                                     std::to_string(parsed.offset), ": ", parsed.error);
+      return unreadable(head, tail, std::make_exception_ptr(ProtocolError(why)));
+    }
+
+    if (!parsed.value.is_array()) receive_value(parsed.value, parsed);
+    for (const Json& batched : parsed.value)
+      if (is_open()) receive_value(batched, parsed);
+    if (parsed.rest.empty()) return;
+    text = std::move(parsed.rest);
+  }
+}
+
+void Channel::receive_value(const Json& message, const Parsed& parsed) {
+  const Json& method = message["method"];
+  const Json& id = message["id"];
+  if (!method.is_string()) return receive_reply(message, parsed);
+  if (auto repair = repair_of(parsed)) tolerate(std::move(*repair));
+  if (!is_open()) return;
+  if (id.is_string() || id.is_integer()) return listener_->on_request(id, method.as_string(), message["params"]);
+  listener_->on_notification(method.as_string(), message["params"]);
+}
+
+void Channel::receive_reply(const Json& message, const Parsed& parsed) {
+  const bool has_outcome = message.contains("result") || !message["error"].is_null();
+  const bool has_version = message["jsonrpc"] == "2.0";
+  std::optional<RequestId> id = own_request_id(message["id"]);
+  if (!has_version && !(id && has_outcome)) return tolerate(noise_of(message.dump()));
+
+  // A server that cannot read a request cannot name it. With one pending, there is no doubt which it means.
+  if (!id && !message["error"].is_null() && pending_.size() == 1) id = pending_.begin()->first;
+  if (!id)
+    return tolerate({DiagnosticKind::malformed_message, "a reply names no request: " + excerpt(message.dump(), 300)});
+  if (!has_outcome)
+    return end(*id, {}, std::make_exception_ptr(ProtocolError("the reply has neither a result nor an error")));
+
+  std::optional<Diagnostic> fault = repair_of(parsed);
+  if (!has_version) fault = {DiagnosticKind::malformed_message, R"(a reply lacks "jsonrpc": "2.0")"};
+  if (fault) observers_.diagnostic(*fault);
+  end(*id, message, fault ? observers_.strict_error(*fault) : nullptr);
+}
+
+void Channel::unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why) {
+  const Salvaged found = salvage(head.substr(std::min(find_message_start(head), head.size())), tail);
+  if (found.is_reply && found.id) return end(*found.id, {}, why);
+  // The end, which may name the request, is yet to come.
+  if (tail.empty()) return;
+  // It could answer any of them, and none may be left waiting.
+  if (found.is_reply && !pending_.empty()) return fail_all(why);
+  tolerate({found.is_reply ? DiagnosticKind::malformed_message : DiagnosticKind::noise, message_of(why)});
+}
+
+}  // namespace parley::internal

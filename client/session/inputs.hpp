@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "client/runtime/async.hpp"
+#include "parley/handlers.hpp"
+#include "parley/revision.hpp"
+
+// The application's handlers, which serve a legacy server's requests and a modern server's `inputRequests` alike.
+namespace parley::internal {
+
+class Observers;
+class Operation;
+
+/// The capabilities that these handlers amount to, as a revision spells them.
+Json declared_capabilities(const Handlers& handlers, Revision revision);
+
+/// Why no handler serves this request, as the error to answer with. Nothing if one does.
+std::optional<RpcError> undeclared_input(const Handlers& handlers, std::string_view method, const Json& params);
+
+/// Runs the handler of a request that is declared, and waits for its answer. Throws `RpcError` or `TimeoutError`.
+/// Cancelling this stops the handler's token.
+Async<Json> answer_input(Observers& observers, Revision revision, std::string method, Json params);
+
+/// Answers a map of requests, one after another, while the call's clocks stand still.
+Async<Json> answer_inputs(Operation& operation, Json requests);
+
+}  // namespace parley::internal

@@ -1,0 +1,98 @@
+// Revisions that open with `initialize`, and in which the server keeps state and sends requests.
+#include "client/session/era.hpp"
+#include "client/session/pipeline.hpp"
+#include "client/session/task_polling.hpp"
+
+namespace parley::internal {
+namespace {
+
+Async<> send_unsubscribe(Operation& operation, std::string uri) {
+  Subscriptions& subscriptions = operation.session().subscriptions();
+  const OnExit done([&] { subscriptions.unsubscribed(uri); });
+  Json params = {{"uri", uri}};
+  co_await perform(operation, Action::unsubscribe, std::move(params));
+}
+
+// `tasks/result` is silent until the end, so polls beside it show that the task is alive.
+Async<> keep_polling(Operation& operation, std::string id, std::optional<Task> known) {
+  while (!known || !known->finished()) {
+    co_await pause_before_poll(operation, known ? &*known : nullptr);
+    const Json state = co_await poll_task(operation, id);
+    known = legacy_era().read_task(operation, state);
+  }
+}
+
+class LegacyEra final : public Era {
+ public:
+  [[nodiscard]] bool stateless() const noexcept override { return false; }
+  [[nodiscard]] Json with_extensions(Json declared, const Capabilities& /*server*/) const override { return declared; }
+  [[nodiscard]] Stamp stamp(const ServerDescription& /*server*/, const Implementation& /*client*/,
+                            std::optional<LogLevel> /*level*/) const override {
+    return {};
+  }
+  [[nodiscard]] Headers routing_headers(std::string_view /*method*/, const Json& /*subject*/) const override {
+    return {};
+  }
+
+  void confirm(Channel& channel) const override { channel.notify("notifications/initialized", {}); }
+  void roots_changed(Channel& channel) const override { channel.notify("notifications/roots/list_changed", {}); }
+
+  Async<> announce_log_level(Operation& operation, LogLevel level) const override {
+    Json params = {{"level", to_json(level)}};
+    co_await perform(operation, Action::set_log_level, std::move(params));
+  }
+
+  Async<> subscribe(Operation& operation, Subscriber& subscriber) const override {
+    if (subscriber.topic.action != Action::subscribe) co_return;
+    // Over HTTP, an unsubscribe still in flight could otherwise overtake this request and undo it.
+    co_await operation.session().subscriptions().until_unsubscribed(subscriber.topic.uri);
+    Json params = {{"uri", subscriber.topic.uri}};
+    co_await perform(operation, Action::subscribe, std::move(params));
+  }
+
+  void unsubscribe(Session& session, Subscriber& subscriber) const override {
+    const Topic& topic = subscriber.topic;
+    if (topic.action != Action::subscribe || !session.connected() || session.subscriptions().wanted(topic)) return;
+    session.subscriptions().unsubscribing(topic.uri);
+    session.run_in_background("resources/unsubscribe", send_unsubscribe, topic.uri);
+  }
+
+  [[nodiscard]] bool needs_tool_definition(const Session& session) const override {
+    return session.gate().permits(Action::start_task);
+  }
+  [[nodiscard]] bool mirrors_arguments(const Session& /*session*/) const override { return false; }
+  [[nodiscard]] Json as_task(Json params) const override { return params.set("task", {}); }
+  [[nodiscard]] const Json* created_task(const Json& result) const override {
+    return result["task"]["taskId"].is_string() && !result.contains("content") ? result.find("task") : nullptr;
+  }
+
+  [[nodiscard]] Task read_task(const Operation& operation, Json task) const override {
+    for (const std::string name : {"ttl", "pollInterval"})
+      if (task.contains(name)) task.set(name + "Ms", task[name]).erase(name);
+    return operation.decode<Task>(task);
+  }
+
+  Async<Json> follow_task(Operation& operation, std::string id, std::optional<Task> known) const override {
+    Async<> polls = keep_polling(operation, id, std::move(known));
+    polls.start();
+    Json params = {{"taskId", id}};
+    std::exception_ptr refusal;
+    try {
+      co_return co_await perform(operation, Action::task_result, std::move(params));
+    } catch (const RpcError&) {
+      refusal = std::current_exception();
+    }
+    const Json state = co_await poll_task(operation, id);
+    if (state["status"] == "cancelled") throw task_cancelled(state);
+    std::rethrow_exception(refusal);
+  }
+};
+
+}  // namespace
+
+const Era& legacy_era() noexcept {
+  static constinit const LegacyEra era;
+  return era;
+}
+
+}  // namespace parley::internal

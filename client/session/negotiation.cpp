@@ -1,0 +1,197 @@
+#include "client/session/negotiation.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/session/era.hpp"
+#include "client/session/inputs.hpp"
+#include "client/wire/text.hpp"
+
+namespace parley::internal {
+namespace {
+
+constexpr Duration probe_patience = std::chrono::seconds(2);
+constexpr int most_probes = 2;
+
+std::vector<std::string> revision_names(const Json& list) {
+  std::vector<std::string> listed;
+  for (const Json& name : list)
+    if (name.is_string()) listed.emplace_back(name.as_string());
+  return listed;
+}
+
+bool mentions_version(std::string_view message) { return message.find("ersion") != std::string_view::npos; }
+
+/// Up to two requests race: the probe and `initialize`. The first to succeed decides.
+class Negotiation {
+ public:
+  Negotiation(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options)
+      : channel_(std::move(channel)), options_(options), patience_(loop) {}
+
+  Async<ServerDescription> run(Opening opening) {
+    const Revision newest = options_.revision.value_or(latest_revision);
+    is_modern(newest) && opening != Opening::initialize ? probe(newest) : initialize(newest_legacy());
+    if (probe_ && opening == Opening::probe_then_wait && !options_.revision)
+      patience_.start(probe_patience, [this] { silence_ = true, changed_.raise(); });
+
+    while (probe_ || hello_) {
+      co_await changed_;
+      if (probe_ && probe_->ended()) read_probe();
+      if (!agreed_ && hello_ && hello_->ended()) read_hello();
+      if (agreed_) co_return std::move(*agreed_);
+      if (std::exchange(silence_, false)) offered_ ? probe_.reset() : initialize(latest_legacy_revision);
+    }
+    std::rethrow_exception(failure_);
+  }
+
+ private:
+  [[nodiscard]] Revision newest_legacy() const {
+    return std::min(options_.revision.value_or(latest_revision), latest_legacy_revision);
+  }
+  [[nodiscard]] bool speaks(Revision revision) const { return revision == options_.revision.value_or(revision); }
+
+  /// The newest of the server's revisions that we speak, below a bound if there is one.
+  [[nodiscard]] std::optional<Revision> shared(const std::vector<std::string>& theirs,
+                                               std::optional<Revision> below = {}) const {
+    std::optional<Revision> best;
+    for (const std::string& name : theirs)
+      if (const auto revision = parse_revision(name); revision && speaks(*revision) && (!below || revision < below))
+        best = std::max(best, revision);
+    return best;
+  }
+
+  void send(std::unique_ptr<Exchange>& exchange, const Request& request) {
+    exchange = std::make_unique<Exchange>(channel_, request, [this] { changed_.raise(); });
+    exchange->drop_quietly();
+  }
+
+  void probe(Revision revision) {
+    ++probes_;
+    const ServerDescription hoped{.revision = revision,
+                                  .client_capabilities = declared_capabilities(options_.handlers, revision)};
+    const Era& era = era_of(revision);
+    const Headers headers = era.routing_headers("server/discover", nullptr);
+    send(probe_, {"server/discover", {}, era.stamp(hoped, options_.client_info, {}), revision, {}, headers, true});
+  }
+
+  void initialize(Revision revision) {
+    patience_.stop();
+    offered_ = revision;
+    const Json params = {{"protocolVersion", to_string(revision)},
+                         {"capabilities", declared_capabilities(options_.handlers, revision)},
+                         {"clientInfo", to_json(options_.client_info)}};
+    send(hello_, {.method = "initialize", .params = params, .stamp = {}, .repeatable = true});
+  }
+
+  void read_probe() {
+    std::vector<std::string> theirs;
+    try {
+      const Json result = std::exchange(probe_, nullptr)->result("server/discover");
+      theirs = revision_names(result["supportedVersions"]);
+      const std::optional<Revision> best = shared(theirs);
+      if (best && is_modern(*best)) return agree(*best, result, result["_meta"][meta_key::server_info], *best);
+    } catch (const RpcError& error) {
+      if (error.code() == rpc_code::header_mismatch || error.code() == rpc_code::missing_client_capability) throw;
+      if (error.code() == rpc_code::unsupported_revision) theirs = revision_names(error.data()["supported"]);
+      probe_failure_ = error.what();
+      const std::optional<Revision> best = shared(theirs);
+      if (best && is_modern(*best) && probes_ < most_probes) return probe(*best);
+    } catch (const ConnectionError& error) {
+      if (!channel_->is_open() || (error.delivery() == Delivery::not_sent && !error.facts().http_status)) throw;
+      probe_failure_ = error.cause();
+    } catch (const ProtocolError& error) {
+      if (!channel_->is_open()) throw;
+      probe_failure_ = error.what();
+    }
+    if (offered_) return;
+    const auto legacy = theirs.empty() ? std::optional(newest_legacy()) : shared(theirs, Revision::v2026_07_28);
+    legacy&& speaks(*legacy) ? initialize(*legacy) : fail(no_common_revision(theirs));
+  }
+
+  void read_hello() {
+    const std::string both = probe_failure_.empty() ? "" : concat(" (before that, ", probe_failure_, ")");
+    try {
+      const Json result = std::exchange(hello_, nullptr)->result("initialize" + both);
+      const Json& name = result["protocolVersion"];
+      if (!name.is_string()) throw ProtocolError("the reply to initialize names no protocolVersion");
+      const std::optional<Revision> revision = parse_revision(name.as_string());
+      if (!revision || is_modern(*revision) || !speaks(*revision))
+        throw no_common_revision({std::string(name.as_string())});
+      agree(*revision, result, result["serverInfo"], *offered_);
+    } catch (const RpcError& error) {
+      refused(error);
+    } catch (const ConnectionError& error) {
+      if (error.facts().http_status == 400 && mentions_version(error.facts().http_body) && step_down({})) return;
+      throw ConnectionError(error.cause() + both, error.facts());
+    }
+  }
+
+  void refused(const RpcError& error) {
+    const std::vector<std::string> theirs = revision_names(error.data()["supported"]);
+    const bool modern_refusal = error.code() == rpc_code::unsupported_revision;
+    theirs.empty() ? fail(error) : fail(no_common_revision(theirs));
+    if (modern_refusal && probe_) return;
+    if ((!theirs.empty() || mentions_version(error.message())) && step_down(theirs)) return;
+    if (const auto best = shared(theirs); best && is_modern(*best) && probes_ == 0) return probe(*best);
+    if (probe_) patience_.start(probe_patience, [this] { silence_ = true, changed_.raise(); });
+  }
+
+  bool step_down(const std::vector<std::string>& theirs) {
+    const std::optional<Revision> older = shared(theirs.empty() ? our_revisions() : theirs, offered_);
+    if (older) initialize(*older);
+    return older.has_value();
+  }
+
+  void agree(Revision revision, const Json& result, const Json& info, Revision offered) {
+    ServerDescription& server = agreed_.emplace();
+    server.revision = revision;
+    const auto tolerate = [&](const Violation& fault) {
+      channel_->tolerate({DiagnosticKind::malformed_field, concat("serverInfo", fault.pointer, " ", fault.message)});
+    };
+    if (detail::Decoder decoder(tolerate); !info.is_null() && !decoder.read(info, server.info, {})) {
+      decoder.tolerated();
+      server.info = {.name = std::string(info["name"].string_or("")), .extra = info.is_object() ? info : Json()};
+    }
+    if (result["instructions"].is_string()) server.instructions = result["instructions"].as_string();
+    server.capabilities = Capabilities(result["capabilities"], info, options_.assume);
+    server.client_capabilities =
+        era_of(revision).with_extensions(declared_capabilities(options_.handlers, offered), server.capabilities);
+  }
+
+  [[nodiscard]] std::vector<std::string> our_revisions() const {
+    std::vector<std::string> ours;
+    for (const Revision revision : all_revisions)
+      if (speaks(revision)) ours.emplace_back(to_string(revision));
+    return ours;
+  }
+  [[nodiscard]] VersionError no_common_revision(const std::vector<std::string>& theirs) const {
+    return {our_revisions(), theirs};
+  }
+  /// The error to throw if nothing else succeeds.
+  void fail(const auto& error) { failure_ = std::make_exception_ptr(error); }
+
+  std::shared_ptr<Channel> channel_;
+  const ClientOptions& options_;
+  Signal changed_;
+  Timer patience_;
+  std::unique_ptr<Exchange> probe_;
+  std::unique_ptr<Exchange> hello_;
+  std::optional<Revision> offered_;
+  std::optional<ServerDescription> agreed_;
+  std::string probe_failure_;
+  std::exception_ptr failure_;
+  int probes_ = 0;
+  bool silence_ = false;
+};
+
+}  // namespace
+
+Async<ServerDescription> negotiate(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options,
+                                   Opening opening) {
+  Negotiation negotiation(loop, std::move(channel), options);
+  co_return co_await negotiation.run(opening);
+}
+
+}  // namespace parley::internal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+
+#include "client/runtime/async.hpp"
+#include "client/session/channel.hpp"
+#include "parley/options.hpp"
+
+namespace parley::internal {
+
+/// How a negotiation starts.
+enum class Opening : std::uint8_t {
+  probe,            ///< Send `server/discover`, and `initialize` if that fails.
+  probe_then_wait,  ///< The same, and also after a silence, because a legacy process may never answer.
+  initialize,       ///< The server is known to be legacy.
+};
+
+/// Finds the newest revision that both sides speak, and reads the server's description. `options` must outlast it.
+Async<ServerDescription> negotiate(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options,
+                                   Opening opening);
+
+}  // namespace parley::internal

@@ -1,0 +1,138 @@
+#include "client/session/pipeline.hpp"
+
+#include <algorithm>
+
+#include "client/json/utf8.hpp"
+
+namespace parley::internal {
+namespace {
+
+constexpr int most_resends = 2;
+
+bool may_repeat(const Operation& operation, const Method& method) {
+  return method.kind != MethodKind::effect || operation.options().repeatable;
+}
+
+// Returns nothing when the request should be sent again, once there is a connection.
+std::optional<Json> result_of(Operation& operation, const Method& method, Exchange& exchange, std::uint64_t epoch,
+                              bool may_resend) {
+  Session& session = operation.session();
+  try {
+    return exchange.result(method.name);
+  } catch (const ConnectionError& error) {
+    if (exchange.expired()) session.expire(epoch);
+    const bool harmless = exchange.expired() || (may_repeat(operation, method) && !error.facts().http_status);
+    if (!may_resend || !harmless || !session.recoverable()) throw;
+  } catch (const RpcError& error) {
+    // From `tools/call`, this code often means only that the tool is unknown.
+    if (error.code() == rpc_code::method_not_found && method.subject.empty() &&
+        session.gate().server()->capabilities.declares(method.capability))
+      throw RpcError(error.code(), error.message(), error.data(),
+                     concat("the server declared ", method.capability, " but does not serve ", method.name));
+    if (!may_resend || error.code() != rpc_code::unsupported_revision || !session.era().stateless()) throw;
+    session.expire(epoch);
+  }
+  return std::nullopt;
+}
+
+bool needs_input(const Operation& operation, const Method& method, const Json& result) {
+  const Json& type = result["resultType"];
+  if (type.is_null() || type == "complete") return false;
+  if (type == "input_required") return true;
+  if (type == "task" && method.name == "tools/call" && operation.session().gate().permits(Action::get_task))
+    return false;
+  throw ProtocolError(concat("the result of ", method.name, " has the unknown resultType ", excerpt(type.dump())));
+}
+
+/// The parameters for the next try of a request whose result asked for input.
+Async<Json> with_input(Operation& operation, Json params, Json result, std::size_t round) {
+  const Json& requests = result["inputRequests"];
+  const Json& state = result["requestState"];
+  if (requests.empty() && state.is_null()) throw ProtocolError("an input_required result asks for nothing");
+  params.erase("inputResponses").erase("requestState");
+  if (requests.empty()) {
+    // The server is only playing for time, so asking again at once would waste the rounds.
+    const Duration pace = std::min(Duration(50) * (1 << std::min<std::size_t>(round, 8)), Duration(5000));
+    operation.restart_idle_clock(pace);
+    co_await sleep_for(operation.session().loop(), pace);
+  } else {
+    const Json answers = co_await answer_inputs(operation, requests);
+    params.set("inputResponses", answers);
+  }
+  if (!state.is_null()) params.set("requestState", state);
+  co_return params;
+}
+
+}  // namespace
+
+Async<Json> perform(Operation& operation, Action action, Json params, RequestDetails details) {
+  Session& session = operation.session();
+  const CallOptions& options = operation.options();
+  int resends = 0;
+  for (std::size_t rounds = 0;;) {
+    if (!session.connected()) co_await session.until_connected(operation);
+    const Method& method = details.custom != nullptr ? *details.custom : session.gate().admit(action);
+
+    // A caller's own headers may stand for another user.
+    std::optional<ResultCache::Ticket> ticket;
+    if (method.kind == MethodKind::cacheable && rounds == 0 && options.headers.empty()) {
+      ticket = session.cache().ticket(action, params, options.meta);
+      if (!details.fresh && !options.bypass_cache)
+        if (auto cached = session.cache().find(*ticket, session.loop().now())) co_return std::move(*cached);
+    }
+
+    const std::uint64_t epoch = session.epoch();
+    Signal replied;
+    std::optional<Exchange> exchange;
+    send_request(operation, method, params, details.tool, exchange, [&replied] { replied.raise(); });
+    co_await replied;
+    std::optional<Json> result = result_of(operation, method, *exchange, epoch, resends < most_resends);
+    if (!result) {
+      ++resends;
+      continue;
+    }
+
+    if (!needs_input(operation, method, *result)) {
+      if (ticket) session.cache().store(*ticket, *result, session.loop().now());
+      co_return std::move(*result);
+    }
+    count_input_round(operation, rounds);
+    params = co_await with_input(operation, params, *result, rounds);
+  }
+}
+
+void send_request(Operation& operation, const Method& method, const Json& params, ToolDefinition* tool,
+                  std::optional<Exchange>& exchange, Job on_end) {
+  Session& session = operation.session();
+  const CallOptions& options = operation.options();
+  std::optional<Stamp> own_stamp;
+  if (!options.meta.empty()) own_stamp = session.stamp().with(options.meta);
+
+  Headers headers;
+  if (session.endpoint().http) {
+    headers =
+        session.era().routing_headers(method.name, method.subject.empty() ? Json(nullptr) : params[method.subject]);
+    if (tool != nullptr && session.era().mirrors_arguments(session))
+      tool->mirrored().append(params["arguments"], headers);
+    headers.insert(headers.end(), options.headers.begin(), options.headers.end());
+  }
+
+  // A slow tool's progress keeps its call alive, whether or not the caller listens.
+  const bool wants_progress = options.on_progress || method.action == Action::call_tool;
+  operation.on_request();
+  const Request request{.method = method.name,
+                        .params = params,
+                        .stamp = own_stamp ? *own_stamp : session.stamp(),
+                        .revision = session.revision(),
+                        .progress_token = wants_progress ? std::optional(operation.id()) : std::nullopt,
+                        .headers = headers,
+                        .repeatable = may_repeat(operation, method)};
+  exchange.emplace(session.channel(), request, std::move(on_end));
+}
+
+void count_input_round(const Operation& operation, std::size_t& rounds) {
+  const std::size_t limit = operation.session().options().limits.input_rounds;
+  if (++rounds > limit) throw LimitError("the server's requests for more input", "input_rounds", limit);
+}
+
+}  // namespace parley::internal

@@ -1,0 +1,161 @@
+// How a session connects, recovers and closes.
+#include <algorithm>
+
+#include "client/session/session.hpp"
+
+namespace parley::internal {
+namespace {
+
+/// The error of a lost connection, as it applies to a call that never got to send.
+[[noreturn]] void throw_as_unsent(const std::exception_ptr& why, std::string_view advice) {
+  try {
+    std::rethrow_exception(why);
+  } catch (const ConnectionError& error) {
+    throw ConnectionError(concat(error.cause(), advice), error.with(Delivery::not_sent).facts());
+  }
+}
+
+}  // namespace
+
+Async<> Session::until_connected(const Operation& operation) {
+  if (connected_) co_return;
+  if (&operation == connecting_.get()) throw_as_unsent(why_disconnected_, "");
+  if (!connecting_ && !may_reconnect_) throw_as_unsent(why_disconnected_, "; its state is gone, so call reconnect()");
+  if (!connecting_) start_connecting(epoch_ == 0 ? Duration(0) : backoff_.next(loop_.now()));
+  co_await connecting_ended_.next();
+  if (!connected_) throw_as_unsent(why_disconnected_, "");
+}
+
+Async<> Session::reconnect(const Operation& operation) {
+  if (connecting_) co_await connecting_ended_.next();
+  if (!connecting_) {
+    // Calls that fail now and may be sent again find the new attempt under way.
+    start_connecting(Duration(0));
+    channel_->close(std::make_exception_ptr(ConnectionError("the client reconnected")));
+  }
+  co_await until_connected(operation);
+}
+
+void Session::expire(std::uint64_t epoch) {
+  if (epoch != epoch_ || !connected_) return;
+  disconnect(std::make_exception_ptr(ConnectionError("the server forgot the session")));
+  may_reconnect_ = true;
+  if (!connecting_) start_connecting(backoff_.next(loop_.now()));
+}
+
+void Session::start_connecting(Duration delay) {
+  const Duration limit = options().connect_timeout + std::min(delay, Duration::max() - options().connect_timeout);
+  connecting_ =
+      launch(shared_from_this(), "connecting", {.timeout = limit}, Operation::Role::connection, establish, delay);
+}
+
+Async<> Session::establish(Operation& operation, Duration delay) {
+  Session& self = operation.session();
+  if (delay > Duration(0)) co_await sleep_for(self.loop_, delay);
+  ServerDescription server = co_await self.open_and_negotiate();
+  self.record(std::move(server));
+  self.gate_.require(self.options().require);
+  self.era().confirm(*self.channel_);
+  co_await self.until_ready();
+  if (!self.channel_->is_open()) std::rethrow_exception(self.why_disconnected_);
+  self.connected_ = true;
+  self.may_reconnect_ = self.era().stateless() || self.options().restart;
+  if (self.epoch_ > 1) co_await self.restore(operation);
+}
+
+Async<ServerDescription> Session::open_and_negotiate() {
+  if (channel_ && channel_->is_open()) {
+    const Opening opening = era().stateless() ? Opening::probe : Opening::initialize;
+    co_return co_await negotiate(loop_, channel_, options(), opening);
+  }
+  // A server may hold a lock or a port until it is gone.
+  co_await until_shut_down();
+  open_channel();
+  try {
+    const Opening opening = endpoint_.http ? Opening::probe : Opening::probe_then_wait;
+    co_return co_await negotiate(loop_, channel_, options(), opening);
+  } catch (const ConnectionError&) {
+    if (endpoint_.http || channel_->is_open() || options().revision) throw;
+  }
+  // Some legacy servers exit when their first message is not `initialize`.
+  open_channel();
+  co_return co_await negotiate(loop_, channel_, options(), Opening::initialize);
+}
+
+void Session::open_channel() {
+  channel_ = Channel::open(endpoint_, *observers_, shared_from_this());
+  ++open_channels_;
+}
+
+void Session::record(ServerDescription server) {
+  ++epoch_;
+  revision_ = server.revision;
+  stamp_ = era().stamp(server, options().client_info, log_level_);
+  channel_->set_revision(revision_);
+  gate_.record(std::move(server), endpoint_.name);
+  cache_.clear();
+  tool_catalog_.forget();
+}
+
+Async<> Session::until_ready() {
+  const auto ready = std::make_shared<Signal>();
+  channel_->when_ready([ready] { ready->raise(); });
+  co_await *ready;
+}
+
+Async<> Session::restore(Operation& operation) {
+  try {
+    if (log_level_ && gate_.permits(Action::set_log_level)) co_await era().announce_log_level(operation, *log_level_);
+  } catch (const RpcError& error) {
+    operation.tolerate(DiagnosticKind::declared_but_not_served, error.what());
+  }
+  co_await subscriptions_.renew_all(operation);
+  if (connected_ && options().on_reconnect)
+    observers_->notify([&report = options().on_reconnect, server = gate_.server()] { report(*server); }, 0);
+}
+
+void Session::connecting_ended(const std::exception_ptr& error) {
+  if (error && channel_) channel_->close(error);
+  if (error && !closed_) why_disconnected_ = error;
+  connecting_.reset();
+  connecting_ended_.raise();
+}
+
+void Session::on_lost(const std::exception_ptr& why) {
+  on_waiting_for_person(false);
+  disconnect(why);
+}
+
+void Session::disconnect(const std::exception_ptr& why) {
+  connected_ = false;
+  if (!closed_) why_disconnected_ = why;
+  cache_.clear();
+  server_requests_.cancel_all();
+  closed_ ? subscriptions_.close() : subscriptions_.connection_lost(message_of(why));
+}
+
+void Session::close(const std::exception_ptr& why) {
+  if (closed_.exchange(true)) return;
+  connected_ = false;
+  may_reconnect_ = false;
+  why_disconnected_ = why;
+  std::vector<std::int64_t> ids;
+  for (const auto& entry : operations_) ids.push_back(entry.first);
+  std::ranges::sort(ids);
+  for (const std::int64_t id : ids)
+    if (Operation* operation = find_operation(id)) operation->abort(why);
+  disconnect(why);
+  tool_catalog_.forget();
+  if (channel_) channel_->close(why);
+}
+
+void Session::on_shut_down() {
+  --open_channels_;
+  channel_shut_down_.raise();
+}
+
+Async<> Session::until_shut_down() {
+  while (open_channels_ != 0) co_await channel_shut_down_.next();
+}
+
+}  // namespace parley::internal

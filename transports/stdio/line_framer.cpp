@@ -1,0 +1,56 @@
+#include "transports/stdio/line_framer.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "client/json/parse.hpp"
+#include "client/wire/salvage.hpp"
+
+namespace parley::internal {
+namespace {
+constexpr std::size_t large_line = 65536;
+}
+
+void LineFramer::feed(std::string_view bytes) {
+  for (std::size_t end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
+    append(bytes.substr(0, end), true);
+    end_line();
+    bytes.remove_prefix(end + 1);
+  }
+  if (!bytes.empty()) append(bytes, false);
+}
+
+void LineFramer::finish() {
+  if (!line_.empty()) end_line();
+}
+
+void LineFramer::append(std::string_view bytes, bool is_last) {
+  const std::size_t size = line_.size() + bytes.size();
+  if (oversized_head_.empty() && size <= max_bytes_) {
+    // Large messages tend to come in runs of one size, and room that is never written costs nothing.
+    const std::size_t room = is_last                                         ? size
+                             : size > large_line && size <= last_large_size_ ? last_large_size_
+                                                                             : size * 4;
+    if (size + parse_padding > line_.capacity()) line_.reserve(std::min(room, max_bytes_) + parse_padding);
+    line_ += bytes;
+    return;
+  }
+  if (oversized_head_.empty()) {
+    oversized_head_ = line_.substr(0, salvage_bytes).append(bytes.substr(0, salvage_bytes)).substr(0, salvage_bytes);
+    receiver_.oversized(oversized_head_, "");
+  }
+  const auto end_of = [](std::string_view text) {
+    return text.substr(text.size() - std::min(text.size(), salvage_bytes));
+  };
+  std::string(end_of(std::string(end_of(line_)).append(end_of(bytes)))).swap(line_);
+}
+
+void LineFramer::end_line() {
+  std::string line = std::exchange(line_, {});
+  if (!oversized_head_.empty()) return receiver_.oversized(std::exchange(oversized_head_, {}), std::move(line));
+  if (line.size() > large_line) last_large_size_ = line.size();
+  if (line.ends_with('\r')) line.pop_back();
+  receiver_.receive(std::move(line));
+}
+
+}  // namespace parley::internal
