@@ -7,7 +7,7 @@
 #include "client/wire/text.hpp"
 
 namespace parley {
-namespace internal {
+namespace internal::contract {
 namespace {
 
 using Names = std::initializer_list<std::string_view>;
@@ -161,10 +161,10 @@ class ContractDiff {
 };
 
 }  // namespace
-}  // namespace internal
+}  // namespace internal::contract
 
 Diff diff(const Snapshot& before, const Snapshot& after) {
-  std::vector<Change> changes = internal::ContractDiff().run(before, after);
+  std::vector<Change> changes = internal::contract::ContractDiff().run(before, after);
   const auto order = [](const Change& change) {
     return std::tuple<int, std::string_view, std::string_view>(-static_cast<int>(change.impact), change.path,
                                                                change.message);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace parley::internal {
+namespace parley::internal::contract {
 namespace {
 
 struct KeywordGroup {
@@ -85,4 +85,4 @@ Keyword keyword_named(std::string_view name) {
   return {};
 }
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

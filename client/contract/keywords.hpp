@@ -5,7 +5,7 @@
 
 #include "parley/json.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 
 /// The kinds of value that keywords tell apart. Integers are numbers.
 enum class Family : std::uint8_t { null, boolean, number, string, array, object, every };
@@ -41,4 +41,4 @@ struct Keyword {
 
 Keyword keyword_named(std::string_view name);
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

@@ -6,7 +6,7 @@
 
 #include "client/wire/text.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 namespace {
 
 using Tags = std::map<std::string_view, std::string>;
@@ -118,4 +118,4 @@ std::vector<Partner> find_partners(const std::vector<Variant>& sources, const st
   return partners;
 }
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

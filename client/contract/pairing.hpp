@@ -2,7 +2,7 @@
 
 #include "client/contract/shape.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 
 /// The alternative of the other schema that an alternative is compared with.
 struct Partner {
@@ -15,4 +15,4 @@ struct Partner {
 std::vector<Partner> find_partners(const std::vector<Variant>& sources, const std::vector<Variant>& targets,
                                    Allowance& allowance);
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

@@ -6,7 +6,7 @@
 #include "client/json/utf8.hpp"
 #include "client/wire/text.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 namespace {
 
 using Notes = std::map<std::string_view, std::map<std::string, Json>>;
@@ -222,4 +222,4 @@ void SchemaDiff::report(Impact impact, std::string message, const std::string& p
   changes_.push_back({impact, path, std::move(message)});
 }
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

@@ -6,7 +6,7 @@
 #include "client/contract/shape.hpp"
 #include "parley/diff.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 
 /// An input may get wider, and an output narrower.
 enum class Flow : std::uint8_t { input, output };
@@ -91,4 +91,4 @@ class SchemaDiff {
   bool at_root_ = true;
 };
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

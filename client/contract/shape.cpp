@@ -5,7 +5,7 @@
 
 #include "client/wire/text.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 namespace {
 
 constexpr std::size_t deepest_combination = 100;
@@ -243,4 +243,4 @@ const Json* ShapeReader::resolve(std::string_view reference) const {
   return at;
 }
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

@@ -4,7 +4,7 @@
 
 #include "client/contract/variant.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 
 /// The work left for one comparison. It starts in proportion to the schemas, so that no input can blow up.
 class Allowance {
@@ -75,4 +75,4 @@ class ShapeReader {
 /// Whether an object anywhere in a value has a string under one of these keys.
 bool mentions(const Json& value, std::initializer_list<std::string_view> keys);
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

@@ -8,7 +8,7 @@
 #include "client/contract/keywords.hpp"
 
 namespace parley {
-namespace internal {
+namespace internal::contract {
 namespace {
 
 constexpr std::string_view snapshot_format_key = "parleySnapshot";
@@ -102,11 +102,11 @@ Json stored_object(const Json& file, std::string_view name) {
 }
 
 }  // namespace
-}  // namespace internal
+}  // namespace internal::contract
 
 Json Snapshot::json() const {
-  using internal::stored_list;
-  Json file = {{internal::snapshot_format_key, 1},
+  using internal::contract::stored_list;
+  Json file = {{internal::contract::snapshot_format_key, 1},
                {"revision", to_string(revision)},
                {"server", to_json(server)},
                {"capabilities", capabilities},
@@ -123,6 +123,7 @@ std::string Snapshot::dump() const { return json().dump({.indent = 2, .sort_keys
 
 Snapshot Snapshot::parse(std::string_view text) {
   using namespace internal;
+  using namespace internal::contract;
   const Json file = Json::parse(text, {.relaxed = true});
   require_format(file, snapshot_format_key, "snapshot");
   const auto name = read_stored<std::string>(file["revision"], "/revision");

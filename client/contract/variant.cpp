@@ -6,7 +6,7 @@
 
 #include "client/wire/text.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 namespace {
 
 bool names_type(const Json& type, std::string_view name) {
@@ -187,4 +187,4 @@ std::size_t Variant::weight() const {
   return total;
 }
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

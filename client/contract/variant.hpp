@@ -10,7 +10,7 @@
 
 #include "client/contract/keywords.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 
 /// Schemas that all apply to one value. They point into a document that outlives the comparison.
 using Conjunction = std::vector<const Json*>;
@@ -82,4 +82,4 @@ struct Variant {
 /// Text that is the same for equal values.
 std::string literal_text(const Json& value);
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

@@ -5,7 +5,7 @@
 #include "client/contract/schema_diff.hpp"
 #include "client/wire/text.hpp"
 
-namespace parley::internal {
+namespace parley::internal::contract {
 namespace {
 
 std::string bound_text(const Bound& bound, End end) {
@@ -201,4 +201,4 @@ void SchemaDiff::compare_other_members(const Variant& before, const Variant& aft
   }
 }
 
-}  // namespace parley::internal
+}  // namespace parley::internal::contract

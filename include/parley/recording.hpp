@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parley/transport.hpp"
+
+namespace parley {
+
+namespace internal {
+struct Tape;
+}
+
+/// What is kept out of a recording. Headers, the environment, the command line and stderr never go in.
+struct RecordOptions {
+  /// Replaced by "[redacted]" wherever a message holds them.
+  std::vector<std::string> secrets{};
+  /// Also replace bearer tokens, and strings under names such as `password` or `api_key`.
+  bool detect_secrets = true;
+};
+
+/// The messages of one or more connections, held in memory. Copies share them, and every method is safe from any
+/// thread.
+class Recording {
+ public:
+  Recording();
+
+  /// Versioned text, with one JSON value a line.
+  [[nodiscard]] std::string dump() const;
+  /// Reads that text, which may have gained a byte order mark, blank lines or `//` lines. Throws `UsageError`.
+  static Recording parse(std::string_view text);
+
+  /// The same, with a file. Both throw a `UsageError` that names it.
+  void save(const std::string& path) const;
+  static Recording load(const std::string& path);
+
+ private:
+  friend Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions options);
+  friend Endpoint replay(const Recording& recording);
+  std::shared_ptr<internal::Tape> tape_;
+};
+
+/// The same endpoint, with all that passes added to `recording`.
+Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions options = {});
+
+/// An endpoint that answers from what has been recorded so far, at once and with no server. Its connections take the
+/// recorded ones in turn. Requests may come in any order; one that was not recorded fails with a `UsageError` that
+/// shows the nearest that was.
+Endpoint replay(const Recording& recording);
+
+}  // namespace parley

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+#include "parley/json.hpp"
+
+namespace parley::internal {
+
+/// One line of a recording.
+struct TapeEvent {
+  enum class Kind : std::uint8_t {
+    sent,        ///< A message.
+    received,    ///< A message.
+    text,        ///< A string that the server sent and that is not JSON.
+    failed,      ///< An error's JSON, with the `id` of its request.
+    expired,     ///< An object, with the `id` of the request that was refused, if any.
+    diagnostic,  ///< A `Diagnostic`.
+    closed,      ///< An error's JSON. Only when the server ended the connection.
+  };
+  static constexpr std::array<std::string_view, 7> keys{"sent",    "received",   "text",  "failed",
+                                                        "expired", "diagnostic", "closed"};
+
+  std::uint64_t connection = 1;
+  Kind kind = Kind::sent;
+  Json value{};
+};
+
+struct Tape {
+  std::mutex mutex;
+  bool http = false;
+  std::uint64_t connections = 0;
+  std::vector<TapeEvent> events;
+};
+
+}  // namespace parley::internal
