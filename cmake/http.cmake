@@ -1,5 +1,7 @@
 # parley::parley: the core, with HTTP and OAuth.
 
-add_library(parley INTERFACE)
-add_library(parley::parley ALIAS parley)
-target_link_libraries(parley INTERFACE parley_core)
+find_package(CURL 7.87 REQUIRED)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+
+parley_library(parley parley transports/http transports/oauth)
+target_link_libraries(parley PUBLIC parley_core PRIVATE CURL::libcurl OpenSSL::Crypto)

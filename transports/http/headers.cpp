@@ -1,0 +1,119 @@
+#include "transports/http/headers.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "client/wire/text.hpp"
+
+namespace parley::internal {
+namespace {
+
+// Not std::tolower, which follows the host's locale.
+constexpr char lower_ascii(char letter) noexcept {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+void read_leading_number(std::string_view text, auto& number) noexcept {
+  std::from_chars(text.data(), text.data() + text.size(), number);
+}
+
+}  // namespace
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), lower_ascii);
+  return lower;
+}
+
+bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
+  return std::ranges::equal(left, right, {}, lower_ascii, lower_ascii);
+}
+
+std::string_view trim_space(std::string_view text) noexcept {
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+bool is_token_character(char character) noexcept {
+  const char lower = lower_ascii(character);
+  return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') ||
+         std::string_view("-_.!#$%&'*+^`|~").find(character) != std::string_view::npos;
+}
+
+bool is_header_value(std::string_view text) noexcept {
+  return std::ranges::none_of(text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; });
+}
+
+void check_headers(std::span<const Header> headers) {
+  for (const auto& [name, value] : headers) {
+    // Only the start is shown, because a whole "Name: secret" may have been given as the name.
+    const auto bad = std::ranges::find_if_not(name, is_token_character);
+    if (name.empty()) throw UsageError("a header has no name");
+    if (bad != name.end())
+      throw UsageError(concat("the header name that starts ", in_quotes(std::string(name.begin(), bad + 1)),
+                              " has a character that HTTP does not allow"));
+    if (!is_header_value(value))
+      throw UsageError(concat("the value of header ", name, " has a line break or another control character"));
+    if (equal_ignoring_case(name, "Content-Length") || equal_ignoring_case(name, "Transfer-Encoding"))
+      throw UsageError(concat("header ", name, " frames the request, so it cannot be set"));
+  }
+}
+
+void RequestHeaders::clear() noexcept {
+  text_.clear();
+  lines_.clear();
+}
+
+bool RequestHeaders::begin_line(std::string_view name) {
+  for (const auto& [start, name_size] : lines_)
+    if (name_size == name.size() && equal_ignoring_case({text_.data() + start, name_size}, name)) return false;
+  lines_.push_back({text_.size(), name.size()});
+  text_ += name;
+  return true;
+}
+
+void RequestHeaders::add(std::string_view name, std::string_view value) {
+  if (!begin_line(name)) return;
+  value = trim_space(value);
+  (value.empty() ? text_.append(";") : text_.append(": ").append(value)).push_back('\0');
+}
+
+void RequestHeaders::add(std::span<const Header> headers) {
+  for (const auto& [name, value] : headers) add(name, value);
+}
+
+void RequestHeaders::suppress(std::string_view name) {
+  if (begin_line(name)) text_.append(":").push_back('\0');
+}
+
+void ResponseHead::read_line(std::string_view line) {
+  if (complete) return;
+  if (line.starts_with("HTTP/")) {
+    *this = {};
+    return read_leading_number(line.substr(line.find(' ') + 1), status);
+  }
+  const std::size_t colon = line.find(':');
+  if (colon == std::string_view::npos) {
+    complete = status >= 200 && trim_space(line).empty();
+    return;
+  }
+  const auto named = [name = line.substr(0, colon)](std::string_view one) { return equal_ignoring_case(name, one); };
+  const std::string_view value = trim_space(line.substr(colon + 1));
+  if (named("Content-Type")) {
+    event_stream = equal_ignoring_case(trim_space(value.substr(0, value.find(';'))), "text/event-stream");
+  } else if (named("Content-Length")) {
+    read_leading_number(value, content_length);
+  } else if (named("Mcp-Session-Id") && is_header_value(value)) {
+    session_id = value;
+  } else if (named("WWW-Authenticate")) {
+    challenges.append(challenges.empty() ? "" : ", ").append(value);
+  } else if (named("DPoP-Nonce")) {
+    dpop_nonce = value;
+  } else if (named("Location")) {
+    location = value;
+  }
+}
+
+}  // namespace parley::internal

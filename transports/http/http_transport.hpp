@@ -1,0 +1,85 @@
+#pragma once
+
+#include <chrono>
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "parley/transport.hpp"
+#include "transports/http/channel.hpp"
+#include "transports/http/outbox.hpp"
+
+namespace parley::internal {
+
+/// MCP over HTTP: Streamable HTTP in both eras, and the HTTP+SSE of revision 2024-11-05.
+///
+/// Each message is carried by a coroutine, which calls the receiver directly. The receiver may call back, so the public
+/// methods only take notes: coroutines are started and destroyed later, from the loop.
+class HttpTransport final : public Transport {
+ public:
+  HttpTransport(std::shared_ptr<const Remote> remote, std::shared_ptr<Receiver> receiver, const Limits& limits);
+  ~HttpTransport() override { *self_ = nullptr; }
+
+  void send(const Outgoing& message) override;
+  void close() override;
+  void release(RequestId id, bool answered) override;
+  void when_ready(const std::function<void()>& ready) override;
+
+ private:
+  // One POST for each message: http_transport.cpp.
+  Async<> carry(Letter& letter);
+  [[nodiscard]] HttpRequest request_for(const Letter& letter) const;
+  void take_body(Letter& letter, Transfer& transfer);
+  void take_error(Letter& letter, Transfer& transfer);
+  void fail(Letter& letter, const std::exception_ptr& error);
+  Async<std::size_t> read_stream(Transfer& transfer, Letter* letter);
+  [[nodiscard]] ConnectionError no_reply(const Transfer& transfer) const;
+  void later(std::function<void()> job);
+  void count_person(bool waiting);
+  void end(ConnectionError why);
+
+  // Sessions and streams of the legacy revisions: legacy.cpp.
+  void forget_session();
+  [[nodiscard]] static bool says_expired(const HttpRequest& request, Transfer& transfer);
+  [[nodiscard]] bool expire(Letter& letter, const HttpRequest& request);
+  [[nodiscard]] HttpRequest session_request(Verb verb) const;
+  Async<> resume(Letter& letter, SsePosition position);
+  Async<> listen();
+  void announce_ready();
+  Async<bool> open_old_stream();
+  Async<> read_old_stream(Channel::Lease stream);
+  Async<> wait_for_one_way(std::chrono::milliseconds patience);
+  Async<> shut_down();
+
+  std::shared_ptr<HttpTransport*> self_ = std::make_shared<HttpTransport*>(this);
+  std::shared_ptr<Receiver> receiver_;
+  std::size_t people_ = 0;
+  bool closing_ = false;
+  bool ended_ = false;
+
+  enum class SessionState : std::uint8_t { opening, open, expired };
+  SessionState session_state_ = SessionState::opening;
+  std::string session_id_;
+  std::optional<Revision> session_revision_;
+  std::optional<Url> old_endpoint_;  ///< Where messages go, once the transport is HTTP+SSE.
+  std::function<void()> on_ready_;
+  Timer ready_timer_{shared_loop()};
+
+  // The coroutines come last, so that they are destroyed first.
+  Channel channel_;
+  Outbox outbox_;
+  Async<> listener_;
+  Async<> old_stream_;
+  Async<> closer_;
+};
+
+/// The `error` of a JSON-RPC response, and its `id`, if that is what a body holds.
+struct ErrorBody {
+  Json id;
+  RpcError error;
+};
+std::optional<ErrorBody> read_error_body(std::string_view body);
+
+}  // namespace parley::internal

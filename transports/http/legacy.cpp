@@ -1,0 +1,208 @@
+// What revisions before 2026-07-28 add to HTTP: sessions, the GET stream, resuming, and the HTTP+SSE transport.
+#include <algorithm>
+
+#include "client/wire/text.hpp"
+#include "transports/http/backoff.hpp"
+#include "transports/http/http_transport.hpp"
+
+namespace parley::internal {
+namespace {
+
+constexpr std::chrono::milliseconds acknowledgement_patience{2000};
+constexpr std::chrono::milliseconds get_stream_patience{1000};
+constexpr std::chrono::milliseconds old_stream_patience{5000};
+constexpr std::chrono::milliseconds last_words_patience{500};
+constexpr std::chrono::milliseconds delete_patience{1000};
+constexpr std::chrono::seconds healthy_stream_time{5};
+constexpr int most_failed_resumes = 3;
+
+/// Runs `work` for at most `patience`, and says whether it ended. If so, what it threw is thrown.
+Async<bool> ends_within(std::chrono::milliseconds patience, Async<> work) {
+  Signal over;
+  Timer timer(shared_loop());
+  timer.start(patience, [&over] { over.raise(); });
+  Async<> running = std::move(work);
+  running.start([&over] { over.raise(); });
+  co_await over;
+  if (running.running()) co_return false;
+  running.result();
+  co_return true;
+}
+
+/// Whether asking again later could go better.
+bool is_passing_status(int status) { return status == 408 || status == 409 || status == 429 || status >= 500; }
+
+/// The response to a GET, or null if there was none.
+Async<Channel::Lease> try_to_open(Channel& channel, const HttpRequest& request) {
+  try {
+    co_return co_await channel.open(request);
+  } catch (const Error&) {
+    co_return Channel::Lease();
+  }
+}
+
+Async<> await_first_event(Transfer& stream) {
+  const auto tells = [](const SseEvent& event) { return event.type == "endpoint" || event.type.empty(); };
+  while (stream.running() && std::ranges::none_of(stream.events(), tells)) co_await stream.progress();
+}
+
+Async<> send_and_forget(Channel& channel, HttpRequest request) { co_await try_to_open(channel, request); }
+
+Async<> until_no_one_way(Outbox& outbox) {
+  while (outbox.has_one_way()) co_await outbox.one_way_gone().next();
+}
+
+}  // namespace
+
+void HttpTransport::forget_session() {
+  session_state_ = SessionState::opening;
+  ready_timer_.stop();
+  later([this] { listener_ = {}; });
+}
+
+bool HttpTransport::says_expired(const HttpRequest& request, Transfer& transfer) {
+  const int status = transfer.head().status;
+  if (request.session_id.empty() || (status != 404 && status != 400)) return false;
+  const std::optional<ErrorBody> body = read_error_body(transfer.body());
+  if (body && (body->error.code() == rpc_code::method_not_found || body->error.code() == rpc_code::invalid_params))
+    return false;
+  return status == 404 || lower_case(transfer.body()).find("session") != std::string::npos;
+}
+
+/// Returns true if the letter can go again at once, because another one has had the session renewed.
+bool HttpTransport::expire(Letter& letter, const HttpRequest& request) {
+  if (!letter.awaited) return false;
+  if (request.session_id != session_id_ && session_state_ == SessionState::open) return true;
+  if (session_state_ == SessionState::open) session_state_ = SessionState::expired;
+  outbox_.take_awaited(*letter.id);
+  receiver_->expired(letter.id);
+  return false;
+}
+
+HttpRequest HttpTransport::session_request(Verb verb) const {
+  return {.verb = verb,
+          .revision = session_revision_,
+          .session_id = session_id_,
+          .effort = verb == Verb::get ? Effort::quiet : Effort::none};
+}
+
+Async<> HttpTransport::resume(Letter& letter, SsePosition position) {
+  HttpRequest request = session_request(Verb::get);
+  request.headers = letter.headers;
+  request.position = std::move(position);
+  Backoff backoff;
+  bool fruitful = true;
+  for (int failures = 0; failures < most_failed_resumes;) {
+    co_await sleep_for(shared_loop(), backoff.next(request.position.retry, failures == 0, fruitful));
+    const Channel::Lease stream = co_await try_to_open(channel_, request);
+    fruitful = false;
+    if (stream && stream->streaming()) {
+      const std::size_t messages = co_await read_stream(*stream, &letter);
+      if (!letter.awaited) co_return;
+      fruitful = messages != 0;
+      request.position = stream->position();
+      failures = 0;
+    } else {
+      failures = stream && !is_passing_status(stream->head().status) ? most_failed_resumes : failures + 1;
+    }
+  }
+  throw ConnectionError(
+      concat("the response of ", channel_.url().name(), " ended with no reply, and could not be resumed"));
+}
+
+void HttpTransport::when_ready(const std::function<void()>& ready) {
+  if (!session_revision_) return ready();
+  on_ready_ = ready;
+  later([this] {
+    if (closing_) return;
+    listener_ = listen();
+    listener_.start();
+  });
+}
+
+void HttpTransport::announce_ready() {
+  ready_timer_.stop();
+  if (!on_ready_) return;
+  session_state_ = SessionState::open;
+  later(std::exchange(on_ready_, nullptr));
+}
+
+Async<> HttpTransport::wait_for_one_way(std::chrono::milliseconds patience) {
+  co_await ends_within(patience, until_no_one_way(outbox_));
+}
+
+Async<> HttpTransport::listen() {
+  co_await wait_for_one_way(acknowledgement_patience);
+  if (old_endpoint_) co_return announce_ready();
+  ready_timer_.start(get_stream_patience, [this] { announce_ready(); });
+  HttpRequest request = session_request(Verb::get);
+  Backoff backoff;
+  for (bool ever_opened = false;;) {
+    const TimePoint began = shared_loop().now();
+    Channel::Lease stream = co_await try_to_open(channel_, request);
+    announce_ready();
+    const bool opened = stream && stream->streaming();
+    bool fruitful = false;
+    std::optional<std::chrono::milliseconds> retry = request.position.retry;
+    if (opened) {
+      ever_opened = true;
+      const std::size_t messages = co_await read_stream(*stream, nullptr);
+      fruitful = messages != 0 || shared_loop().now() - began > healthy_stream_time;
+      request.position = stream->position();
+      retry = request.position.retry;
+    } else if (stream && is_passing_status(stream->head().status)) {
+      if (stream->retry_after()) retry = stream->retry_after();
+    } else if (stream) {
+      // At first, a 404 only means that the server has no route for GET.
+      if (ever_opened && session_state_ == SessionState::open && says_expired(request, *stream)) {
+        session_state_ = SessionState::expired;
+        receiver_->expired(std::nullopt);
+      } else if (!request.position.last_id.empty()) {
+        request.position.last_id.clear();
+        continue;
+      }
+      co_return;
+    }
+    stream.reset();
+    co_await sleep_for(shared_loop(), backoff.next(retry, opened, fruitful));
+  }
+}
+
+Async<bool> HttpTransport::open_old_stream() {
+  const HttpRequest request{.verb = Verb::get, .effort = Effort::ask_person};
+  Channel::Lease stream;
+  try {
+    stream = co_await channel_.open(request);
+  } catch (const ConnectionError&) {
+    co_return false;
+  }
+  co_await ends_within(old_stream_patience, await_first_event(*stream));
+  const auto event = std::ranges::find(stream->events(), "endpoint", &SseEvent::type);
+  if (event == stream->events().end()) co_return false;
+  std::optional<Url> endpoint = Url::parse(trim_space(event->data), &channel_.url());
+  if (!endpoint || endpoint->origin != channel_.url().origin)
+    throw ConnectionError(concat(channel_.url().name(), " wants messages sent to ",
+                                 endpoint ? in_quotes(endpoint->name()) : "no URL", ", which is not its own origin"),
+                          {.delivery = Delivery::not_sent, .http_status = stream->head().status});
+  old_endpoint_ = std::move(endpoint);
+  old_stream_ = read_old_stream(std::move(stream));
+  old_stream_.start();
+  co_return true;
+}
+
+Async<> HttpTransport::read_old_stream(Channel::Lease stream) {
+  co_await read_stream(*stream, nullptr);
+  end(ConnectionError(concat("the event stream of ", channel_.url().name(), " ended",
+                             stream->completed() ? "" : ": " + stream->failure())));
+}
+
+Async<> HttpTransport::shut_down() {
+  co_await wait_for_one_way(last_words_patience);
+  listener_ = {};
+  old_stream_ = {};
+  if (session_id_.empty() || session_state_ == SessionState::expired) co_return;
+  auto deleting = ends_within(delete_patience, send_and_forget(channel_, session_request(Verb::remove)));
+  co_await deleting;
+}
+
+}  // namespace parley::internal

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <curl/curl.h>
+
+#include <boost/intrusive/list.hpp>
+#include <memory>
+#include <unordered_map>
+
+#include "client/runtime/loop.hpp"
+#include "transports/io/socket_watch.hpp"
+
+namespace parley::internal {
+
+/// Drives libcurl on the shared loop, and keeps the connections that all transfers share. It lasts while one of them
+/// does. Use it only on the loop.
+class Multi : public std::enable_shared_from_this<Multi> {
+ public:
+  /// What an easy handle's `CURLOPT_PRIVATE` points to.
+  class Job : public boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+   public:
+    /// The handle has ended. This only records it.
+    virtual void end(CURLcode result) noexcept = 0;
+    /// Comes after `end` or `wake_soon`, outside libcurl, so it may do anything.
+    virtual void wake() = 0;
+
+   protected:
+    ~Job() = default;
+  };
+
+  static std::shared_ptr<Multi> shared();
+  Multi();
+  Multi(const Multi&) = delete;
+  Multi& operator=(const Multi&) = delete;
+  ~Multi();
+
+  void add(CURL* easy);
+  void remove(CURL* easy) noexcept { curl_multi_remove_handle(handle_, easy); }
+
+  /// These three are for libcurl's callbacks. A socket that is opened here stays registered between requests.
+  void wake_soon(Job& job) noexcept;
+  curl_socket_t open(const curl_sockaddr& address) noexcept;
+  static int close(void* self, curl_socket_t socket) noexcept;
+
+ private:
+  struct Socket {
+    std::unique_ptr<SocketWatch> watch;
+    bool ours = false;
+  };
+
+  static int on_socket(CURL* easy, curl_socket_t socket, int what, void* self, void* unused) noexcept;
+  static int on_timer(CURLM* handle, long milliseconds, void* self) noexcept;
+  void watch(curl_socket_t socket, int what);
+  void act(curl_socket_t socket, int events);
+
+  CURLM* handle_;
+  std::unordered_map<curl_socket_t, Socket> sockets_;
+  boost::intrusive::list<Job, boost::intrusive::constant_time_size<false>> to_wake_;
+  Timer timer_{shared_loop()};
+  bool action_deferred_ = false;
+};
+
+}  // namespace parley::internal

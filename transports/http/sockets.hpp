@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+struct sockaddr;
+
+// What HTTP needs from the operating system.
+namespace parley::internal {
+
+/// An IPv6 address, or an IPv4 one mapped into `::ffff:0:0/96`.
+using IpAddress = std::array<std::uint8_t, 16>;
+std::optional<IpAddress> parse_address(const std::string& text);
+
+struct SocketAddress {
+  std::string address;  ///< Empty unless it is IPv4 or IPv6.
+  std::uint16_t port = 0;
+};
+SocketAddress read_socket_address(const sockaddr& address, unsigned size);
+
+/// A host's addresses, in text. It blocks.
+std::vector<std::string> resolve_host(const std::string& host);
+
+/// A socket that child processes do not inherit, or -1.
+int open_socket(int family, int type, int protocol) noexcept;
+int close_socket(int socket) noexcept;
+
+}  // namespace parley::internal

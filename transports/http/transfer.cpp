@@ -1,0 +1,183 @@
+#include "transports/http/transfer.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "client/json/parse.hpp"
+#include "client/json/utf8.hpp"
+#include "client/wire/text.hpp"
+#include "parley/options.hpp"
+#include "transports/http/sockets.hpp"
+
+namespace parley::internal {
+namespace {
+constexpr long receive_buffer_bytes = 96 * 1024;
+constexpr long connect_seconds = 30;
+constexpr std::size_t longest_error_body = Limits::mebibyte;
+}  // namespace
+
+std::string_view verb_name(Verb verb) noexcept {
+  constexpr std::array<std::string_view, 3> verbs{"GET", "POST", "DELETE"};
+  return verbs[static_cast<std::size_t>(verb)];
+}
+
+void Transfer::set(CURLoption option, auto value) {
+  if (const CURLcode code = curl_easy_setopt(easy_.get(), option, value); code != CURLE_OK)
+    throw UsageError(concat("libcurl refused ", curl_easy_option_by_id(option)->name, ": ", curl_easy_strerror(code)));
+}
+
+Transfer::Transfer(const Route& route, const Url& url, std::size_t limit)
+    : limit_(limit), port_(url.port), parser_(limit) {
+  if (!easy_) throw std::bad_alloc();
+  set(CURLOPT_PRIVATE, static_cast<Multi::Job*>(this));
+  set(CURLOPT_ERRORBUFFER, error_.data());
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_QUICK_EXIT, 1L);  // Or abandoning a request waits for its name lookup.
+  set(CURLOPT_USERAGENT, concat("parley/", version).c_str());
+  set(CURLOPT_ACCEPT_ENCODING, "");
+  set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
+  set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  set(CURLOPT_OPENSOCKETFUNCTION, on_open);
+  set(CURLOPT_CLOSESOCKETFUNCTION, Multi::close);
+  set(CURLOPT_CLOSESOCKETDATA, multi_.get());
+  set(CURLOPT_PREREQFUNCTION, on_send);
+  set(CURLOPT_HEADERFUNCTION, on_header);
+  set(CURLOPT_WRITEFUNCTION, on_body);
+  for (const CURLoption data : {CURLOPT_OPENSOCKETDATA, CURLOPT_PREREQDATA, CURLOPT_HEADERDATA, CURLOPT_WRITEDATA})
+    set(data, this);
+  set_route(route, url);
+}
+
+Transfer::~Transfer() {
+  if (running_) multi_->remove(easy_.get());
+}
+
+void Transfer::set_route(const Route& route, const Url& url) {
+  const auto set_text = [this](CURLoption option, const std::string& text) {
+    if (!text.empty()) set(option, text.c_str());
+  };
+  set_text(CURLOPT_UNIX_SOCKET_PATH, route.unix_socket);
+  if (route.proxy || url.loopback() || !route.unix_socket.empty()) {
+    set(CURLOPT_PROXY, route.proxy.value_or("").c_str());
+    set(CURLOPT_NOPROXY, "");
+  }
+  if (!url.secure()) return;
+  set(CURLOPT_PIPEWAIT, 1L);
+  set_text(CURLOPT_CAINFO, route.tls.ca_file);
+  if (!route.tls.ca_file.empty()) curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
+  set_text(CURLOPT_SSLCERT, route.tls.certificate_file);
+  set_text(CURLOPT_SSLKEY, route.tls.key_file);
+  set(CURLOPT_KEYPASSWD, route.tls.key_password.c_str());  // Even if empty, or OpenSSL asks on the terminal.
+}
+
+void Transfer::confine(Zone nearest, std::chrono::milliseconds timeout) {
+  nearest_ = nearest;
+  set(CURLOPT_FRESH_CONNECT, 1L);
+  set(CURLOPT_FORBID_REUSE, 1L);
+  set(CURLOPT_PIPEWAIT, 0L);
+  set(CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
+}
+
+void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repeatable, const SsePosition& position) {
+  if (url_ != url.text) set(CURLOPT_URL, (url_ = url.text).c_str());
+  if (std::exchange(verb_, verb) != verb) {
+    set(CURLOPT_HTTPGET, 1L);
+    set(CURLOPT_CUSTOMREQUEST, verb == Verb::remove ? verb_name(verb).data() : nullptr);
+  }
+  if (verb == Verb::post) {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+    set(CURLOPT_POSTFIELDS, body.data());
+  }
+  headers_.suppress("Expect");
+  header_list_.resize(headers_.size());
+  for (std::size_t at = 0; at < headers_.size(); ++at) header_list_[at] = {headers_.line(at), &header_list_[at] + 1};
+  header_list_.back().next = nullptr;
+  set(CURLOPT_HTTPHEADER, header_list_.data());
+
+  repeatable_ = repeatable;
+  too_large_ = too_near_ = false;
+  sends_ = 0;
+  head_ = {};
+  body_.clear();
+  parser_ = SseParser(limit_, position);
+  events_.clear();
+  multi_->add(easy_.get());
+  running_ = true;
+}
+
+void Transfer::end(CURLcode result) noexcept {
+  result_ = result;
+  running_ = false;
+  multi_->remove(easy_.get());
+}
+
+curl_socket_t Transfer::on_open(void* self, curlsocktype /*purpose*/, curl_sockaddr* address) noexcept {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  if (transfer.nearest_ != Zone::this_machine) {
+    // Checked here because a name can change its address after it was looked up. Another port is a proxy's.
+    const SocketAddress peer = read_socket_address(address->addr, address->addrlen);
+    if (peer.port == transfer.port_ && zone_of(peer.address) < transfer.nearest_) {
+      transfer.too_near_ = true;
+      return CURL_SOCKET_BAD;
+    }
+  }
+  return transfer.multi_->open(*address);
+}
+
+// libcurl sends a request again by itself when a kept connection dies before any reply.
+int Transfer::on_send(void* self, char* /*peer*/, char* /*local*/, int /*peer_port*/, int /*local_port*/) noexcept {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  return ++transfer.sends_ == 1 || transfer.repeatable_ ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
+std::size_t Transfer::on_header(char* bytes, std::size_t /*one*/, std::size_t size, void* self) noexcept {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  transfer.head_.read_line({bytes, size});
+  if (transfer.streaming()) transfer.multi_->wake_soon(transfer);
+  return size;
+}
+
+std::size_t Transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size, void* self) noexcept {
+  try {
+    return static_cast<Transfer*>(self)->take_body({bytes, size}) ? size : CURL_WRITEFUNC_ERROR;
+  } catch (const std::bad_alloc&) {
+    return CURL_WRITEFUNC_ERROR;
+  }
+}
+
+bool Transfer::take_body(std::string_view bytes) {
+  if (streaming()) {
+    parser_.feed(bytes, events_);
+    if (!events_.empty()) multi_->wake_soon(*this);
+    return true;
+  }
+  const std::size_t limit = head_.ok() ? limit_ : longest_error_body;
+  const std::size_t expected = std::max(head_.content_length, body_.size() + bytes.size());
+  too_large_ = expected > limit;
+  if (body_.empty() && !too_large_) body_.reserve(expected + parse_padding);
+  body_ += bytes;
+  return !too_large_;
+}
+
+std::string Transfer::failure() const {
+  if (too_near_ && !sent()) return "its address is private or on this machine";
+  if (too_large_) return "the response is too large";
+  if (result_ == CURLE_ABORTED_BY_CALLBACK) return "the connection closed before any reply";
+  return excerpt(error_.front() != '\0' ? error_.data() : curl_easy_strerror(result_), CURL_ERROR_SIZE);
+}
+
+std::string Transfer::peer_address() const {
+  const char* address = nullptr;
+  curl_easy_getinfo(easy_.get(), CURLINFO_PRIMARY_IP, &address);
+  return address != nullptr ? address : "";
+}
+
+std::optional<std::chrono::seconds> Transfer::retry_after() const {
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(easy_.get(), CURLINFO_RETRY_AFTER, &seconds);
+  return seconds > 0 ? std::optional<std::chrono::seconds>(seconds) : std::nullopt;
+}
+
+}  // namespace parley::internal

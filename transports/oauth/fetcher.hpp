@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "transports/http/channel.hpp"
+
+namespace parley::internal {
+
+/// A whole response.
+struct Fetched {
+  ResponseHead head;
+  Json json;  ///< Null unless the body is JSON.
+};
+
+/// Makes the requests whose URLs an MCP server chose. They must be HTTPS, loopback aside, and lead to no address nearer
+/// than `nearest`. Every failure is an `AuthorizationError`. Arguments must last until a method's coroutine ends.
+class Fetcher {
+ public:
+  Fetcher(const Remote& server, Zone nearest) noexcept : server_(server), nearest_(nearest) {}
+
+  /// The URL, if it may be used.
+  [[nodiscard]] Async<Url> admit(std::string text) const;
+  /// Follows redirects that may be used.
+  [[nodiscard]] Async<Fetched> get(std::string text) const;
+  [[nodiscard]] Async<Fetched> post(const Url& url, const Headers& headers, std::string_view body) const {
+    return fetch(Verb::post, url, headers, body);
+  }
+
+ private:
+  [[nodiscard]] Async<Fetched> fetch(Verb verb, const Url& url, const Headers& headers, std::string_view body) const;
+
+  const Remote& server_;
+  Zone nearest_;
+};
+
+/// How far away an MCP server is. In doubt it is farther, which trusts it less.
+Async<Zone> zone_of_server(const Remote& server, std::string peer_address);
+
+}  // namespace parley::internal
