@@ -10,7 +10,7 @@
 namespace parley::internal {
 
 /// How long to wait before opening an event stream again.
-class Backoff {
+class StreamBackoff {
  public:
   /// `retry` is the server's wish, which holds exactly unless it makes a tight loop of streams that bring nothing.
   std::chrono::milliseconds next(std::optional<std::chrono::milliseconds> retry, bool opened, bool fruitful) {

@@ -21,7 +21,7 @@ bool is_refusal(const ResponseHead& head) {
 
 }  // namespace
 
-void Channel::GiveBack::operator()(Transfer* transfer) const {
+void HttpChannel::GiveBack::operator()(Transfer* transfer) const {
   std::unique_ptr<Transfer> owned(transfer);
   // libcurl leaves state behind in a handle that failed.
   if (!owned->completed()) return;
@@ -29,14 +29,14 @@ void Channel::GiveBack::operator()(Transfer* transfer) const {
   channel->idle_.push_back(std::move(owned));
 }
 
-Channel::Lease Channel::borrow() {
+HttpChannel::Lease HttpChannel::borrow() {
   if (idle_.empty()) idle_.push_back(std::make_unique<Transfer>(remote_->route, *url_, limit_));
   Lease lease(idle_.back().release(), {this});
   idle_.pop_back();
   return lease;
 }
 
-Async<Channel::Lease> Channel::open(const HttpRequest& request) {
+Async<HttpChannel::Lease> HttpChannel::open(const HttpRequest& request) {
   Authorizer* const authorizer = remote_->authorizer.get();
   const bool may_renew = authorizer != nullptr && request.effort != Effort::none;
   Need need{.may_ask_person = request.effort == Effort::ask_person};
@@ -66,7 +66,7 @@ Async<Channel::Lease> Channel::open(const HttpRequest& request) {
   }
 }
 
-void Channel::start(Transfer& transfer, const HttpRequest& request, const Url& url) const {
+void HttpChannel::start(Transfer& transfer, const HttpRequest& request, const Url& url) const {
   RequestHeaders& headers = transfer.headers();
   headers.clear();
   headers.add("Accept", request.verb == Verb::get ? "text/event-stream" : "application/json, text/event-stream");
@@ -80,7 +80,7 @@ void Channel::start(Transfer& transfer, const HttpRequest& request, const Url& u
   transfer.start(request.verb, url, request.body, request.repeatable, request.position);
 }
 
-void Channel::check_response(Transfer& transfer, const std::string& token) const {
+void HttpChannel::check_response(Transfer& transfer, const std::string& token) const {
   if (transfer.head().complete && !transfer.head().ok()) return hide_secrets(transfer.body(), token);
   if (transfer.streaming() || transfer.completed()) return;
   if (transfer.too_large()) throw too_large();
@@ -89,8 +89,8 @@ void Channel::check_response(Transfer& transfer, const std::string& token) const
       {.delivery = transfer.sent() ? Delivery::outcome_unknown : Delivery::not_sent});
 }
 
-std::shared_ptr<const Url> Channel::redirect(Transfer& transfer, Verb verb, const std::shared_ptr<const Url>& from,
-                                             int hops) {
+std::shared_ptr<const Url> HttpChannel::redirect(Transfer& transfer, Verb verb, const std::shared_ptr<const Url>& from,
+                                                 int hops) {
   const int status = transfer.head().status;
   std::optional<Url> to = Url::parse(transfer.head().location, from.get());
   const bool keeps_request = status == 307 || status == 308 || verb == Verb::get;
@@ -111,7 +111,7 @@ std::shared_ptr<const Url> Channel::redirect(Transfer& transfer, Verb verb, cons
   return next;
 }
 
-Async<> Channel::answer_refusal(Transfer& transfer, const std::string& token, Need& need) {
+Async<> HttpChannel::answer_refusal(Transfer& transfer, const std::string& token, Need& need) {
   Authorizer& authorizer = *remote_->authorizer;
   need.refusal = parse_challenge(transfer.head().challenges);
   need.peer_address = transfer.peer_address();
@@ -126,13 +126,13 @@ Async<> Channel::answer_refusal(Transfer& transfer, const std::string& token, Ne
   need.tried = std::max(need.tried, renewal);
 }
 
-void Channel::hide_secrets(std::string& text, const std::string& token) const {
+void HttpChannel::hide_secrets(std::string& text, const std::string& token) const {
   redact(text, token);
   for (const auto& [name, value] : remote_->headers) redact(text, std::string_view(value).substr(value.rfind(' ') + 1));
   redact(text, remote_->url.query);
 }
 
-ConnectionError Channel::status_error(Transfer& transfer, std::string_view remark) const {
+ConnectionError HttpChannel::status_error(Transfer& transfer, std::string_view remark) const {
   const int status = transfer.head().status;
   return ConnectionError(concat(url_->name(), " answered HTTP ", std::to_string(status), remark),
                          {.delivery = status == 429 ? Delivery::not_sent : Delivery::outcome_unknown,
@@ -141,7 +141,8 @@ ConnectionError Channel::status_error(Transfer& transfer, std::string_view remar
                           .retry_after = transfer.retry_after()});
 }
 
-AuthorizationError Channel::refusal_error(Transfer& transfer, const std::string& token, std::string_view advice) const {
+AuthorizationError HttpChannel::refusal_error(Transfer& transfer, const std::string& token,
+                                              std::string_view advice) const {
   std::string header = transfer.head().challenges;
   hide_secrets(header, token);
   const Challenge challenge = parse_challenge(header);

@@ -39,16 +39,16 @@ struct HttpRequest {
 };
 
 /// Gets requests past redirects and refusals to one MCP server. It knows no JSON-RPC. Use it only on the loop.
-class Channel {
+class HttpChannel {
  public:
   struct GiveBack {
-    Channel* channel;
+    HttpChannel* channel;
     void operator()(Transfer* transfer) const;
   };
   /// A transfer on loan, which must not outlive its channel.
   using Lease = std::unique_ptr<Transfer, GiveBack>;
 
-  Channel(std::shared_ptr<const Remote> remote, std::size_t limit, std::function<void(bool)> on_person)
+  HttpChannel(std::shared_ptr<const Remote> remote, std::size_t limit, std::function<void(bool)> on_person)
       : remote_(std::move(remote)), url_(remote_, &remote_->url), limit_(limit), on_person_(std::move(on_person)) {}
 
   /// Ends with an event stream, open or over, or with a whole response of any status. Otherwise it throws.

@@ -67,7 +67,7 @@ Async<> HttpTransport::carry(Letter& letter) {
   try {
     for (;;) {
       const HttpRequest request = request_for(letter);
-      const Channel::Lease transfer = co_await channel_.open(request);
+      const HttpChannel::Lease transfer = co_await channel_.open(request);
       if (transfer->head().ok()) {
         if (!letter.id) co_return;
         if (letter.method == "initialize" && !letter.dropped) session_id_ = transfer->head().session_id;
@@ -79,13 +79,12 @@ Async<> HttpTransport::carry(Letter& letter) {
         co_await resume(letter, transfer->position());
         co_return;
       }
-      bool again = false;
       if (says_expired(request, *transfer)) {
-        again = expire(letter, request);
-        if (!again) co_return;
-      } else if (!old_endpoint_ && may_be_old_server(letter, *transfer)) {
-        again = co_await open_old_stream();
+        if (letter.awaited) receiver_->expired(letter.id);
+        co_return;
       }
+      bool again = !old_endpoint_ && may_be_old_server(letter, *transfer);
+      if (again) again = co_await open_old_stream();
       if (!again) co_return take_error(letter, *transfer);
     }
   } catch (const Error&) {
@@ -189,6 +188,7 @@ void HttpTransport::end(ConnectionError why) {
   closing_ = true;
   outbox_.drop_requests();
   shared_loop().defer([receiver = receiver_, why = std::move(why)] { receiver->closed(why); });
+  if (on_ready_) shared_loop().defer(std::exchange(on_ready_, nullptr));
 }
 
 }  // namespace parley::internal

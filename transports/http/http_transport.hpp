@@ -43,13 +43,12 @@ class HttpTransport final : public Transport {
   // Sessions and streams of the legacy revisions: legacy.cpp.
   void forget_session();
   [[nodiscard]] static bool says_expired(const HttpRequest& request, Transfer& transfer);
-  [[nodiscard]] bool expire(Letter& letter, const HttpRequest& request);
   [[nodiscard]] HttpRequest session_request(Verb verb) const;
   Async<> resume(Letter& letter, SsePosition position);
   Async<> listen();
   void announce_ready();
   Async<bool> open_old_stream();
-  Async<> read_old_stream(Channel::Lease stream);
+  Async<> read_old_stream(HttpChannel::Lease stream);
   Async<> wait_for_one_way(std::chrono::milliseconds patience);
   Async<> shut_down();
 
@@ -59,8 +58,6 @@ class HttpTransport final : public Transport {
   bool closing_ = false;
   bool ended_ = false;
 
-  enum class SessionState : std::uint8_t { opening, open, expired };
-  SessionState session_state_ = SessionState::opening;
   std::string session_id_;
   std::optional<Revision> session_revision_;
   std::optional<Url> old_endpoint_;  ///< Where messages go, once the transport is HTTP+SSE.
@@ -68,7 +65,7 @@ class HttpTransport final : public Transport {
   Timer ready_timer_{shared_loop()};
 
   // The coroutines come last, so that they are destroyed first.
-  Channel channel_;
+  HttpChannel channel_;
   Outbox outbox_;
   Async<> listener_;
   Async<> old_stream_;

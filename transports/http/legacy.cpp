@@ -33,11 +33,11 @@ Async<bool> ends_within(std::chrono::milliseconds patience, Async<> work) {
 bool is_passing_status(int status) { return status == 408 || status == 409 || status == 429 || status >= 500; }
 
 /// The response to a GET, or null if there was none.
-Async<Channel::Lease> try_to_open(Channel& channel, const HttpRequest& request) {
+Async<HttpChannel::Lease> try_to_open(HttpChannel& channel, const HttpRequest& request) {
   try {
     co_return co_await channel.open(request);
   } catch (const Error&) {
-    co_return Channel::Lease();
+    co_return HttpChannel::Lease();
   }
 }
 
@@ -46,7 +46,7 @@ Async<> await_first_event(Transfer& stream) {
   while (stream.running() && std::ranges::none_of(stream.events(), tells)) co_await stream.progress();
 }
 
-Async<> send_and_forget(Channel& channel, HttpRequest request) { co_await try_to_open(channel, request); }
+Async<> send_and_forget(HttpChannel& channel, HttpRequest request) { co_await try_to_open(channel, request); }
 
 Async<> until_no_one_way(Outbox& outbox) {
   while (outbox.has_one_way()) co_await outbox.one_way_gone().next();
@@ -55,7 +55,6 @@ Async<> until_no_one_way(Outbox& outbox) {
 }  // namespace
 
 void HttpTransport::forget_session() {
-  session_state_ = SessionState::opening;
   ready_timer_.stop();
   later([this] { listener_ = {}; });
 }
@@ -69,16 +68,6 @@ bool HttpTransport::says_expired(const HttpRequest& request, Transfer& transfer)
   return status == 404 || lower_case(transfer.body()).find("session") != std::string::npos;
 }
 
-/// Returns true if the letter can go again at once, because another one has had the session renewed.
-bool HttpTransport::expire(Letter& letter, const HttpRequest& request) {
-  if (!letter.awaited) return false;
-  if (request.session_id != session_id_ && session_state_ == SessionState::open) return true;
-  if (session_state_ == SessionState::open) session_state_ = SessionState::expired;
-  outbox_.take_awaited(*letter.id);
-  receiver_->expired(letter.id);
-  return false;
-}
-
 HttpRequest HttpTransport::session_request(Verb verb) const {
   return {.verb = verb,
           .revision = session_revision_,
@@ -90,11 +79,11 @@ Async<> HttpTransport::resume(Letter& letter, SsePosition position) {
   HttpRequest request = session_request(Verb::get);
   request.headers = letter.headers;
   request.position = std::move(position);
-  Backoff backoff;
+  StreamBackoff backoff;
   bool fruitful = true;
   for (int failures = 0; failures < most_failed_resumes;) {
     co_await sleep_for(shared_loop(), backoff.next(request.position.retry, failures == 0, fruitful));
-    const Channel::Lease stream = co_await try_to_open(channel_, request);
+    const HttpChannel::Lease stream = co_await try_to_open(channel_, request);
     fruitful = false;
     if (stream && stream->streaming()) {
       const std::size_t messages = co_await read_stream(*stream, &letter);
@@ -122,9 +111,7 @@ void HttpTransport::when_ready(const std::function<void()>& ready) {
 
 void HttpTransport::announce_ready() {
   ready_timer_.stop();
-  if (!on_ready_) return;
-  session_state_ = SessionState::open;
-  later(std::exchange(on_ready_, nullptr));
+  if (on_ready_) later(std::exchange(on_ready_, nullptr));
 }
 
 Async<> HttpTransport::wait_for_one_way(std::chrono::milliseconds patience) {
@@ -136,10 +123,10 @@ Async<> HttpTransport::listen() {
   if (old_endpoint_) co_return announce_ready();
   ready_timer_.start(get_stream_patience, [this] { announce_ready(); });
   HttpRequest request = session_request(Verb::get);
-  Backoff backoff;
+  StreamBackoff backoff;
   for (bool ever_opened = false;;) {
     const TimePoint began = shared_loop().now();
-    Channel::Lease stream = co_await try_to_open(channel_, request);
+    HttpChannel::Lease stream = co_await try_to_open(channel_, request);
     announce_ready();
     const bool opened = stream && stream->streaming();
     bool fruitful = false;
@@ -154,8 +141,7 @@ Async<> HttpTransport::listen() {
       if (stream->retry_after()) retry = stream->retry_after();
     } else if (stream) {
       // At first, a 404 only means that the server has no route for GET.
-      if (ever_opened && session_state_ == SessionState::open && says_expired(request, *stream)) {
-        session_state_ = SessionState::expired;
+      if (ever_opened && says_expired(request, *stream)) {
         receiver_->expired(std::nullopt);
       } else if (!request.position.last_id.empty()) {
         request.position.last_id.clear();
@@ -170,7 +156,7 @@ Async<> HttpTransport::listen() {
 
 Async<bool> HttpTransport::open_old_stream() {
   const HttpRequest request{.verb = Verb::get, .effort = Effort::ask_person};
-  Channel::Lease stream;
+  HttpChannel::Lease stream;
   try {
     stream = co_await channel_.open(request);
   } catch (const ConnectionError&) {
@@ -190,7 +176,7 @@ Async<bool> HttpTransport::open_old_stream() {
   co_return true;
 }
 
-Async<> HttpTransport::read_old_stream(Channel::Lease stream) {
+Async<> HttpTransport::read_old_stream(HttpChannel::Lease stream) {
   co_await read_stream(*stream, nullptr);
   end(ConnectionError(concat("the event stream of ", channel_.url().name(), " ended",
                              stream->completed() ? "" : ": " + stream->failure())));
@@ -200,7 +186,7 @@ Async<> HttpTransport::shut_down() {
   co_await wait_for_one_way(last_words_patience);
   listener_ = {};
   old_stream_ = {};
-  if (session_id_.empty() || session_state_ == SessionState::expired) co_return;
+  if (session_id_.empty()) co_return;
   auto deleting = ends_within(delete_patience, send_and_forget(channel_, session_request(Verb::remove)));
   co_await deleting;
 }

@@ -17,8 +17,8 @@
 #include "parley/oauth.hpp"
 #include "transports/http/sockets.hpp"
 #include "transports/http/url.hpp"
-#include "transports/oauth/descriptor_posix.hpp"
 #include "transports/oauth/form.hpp"
+#include "transports/stdio/launch_posix.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration)
 
@@ -56,8 +56,8 @@ class LoopbackReceiver {
   std::string receive(std::string_view path, std::string_view state, const std::stop_token& stop) {
     std::array<int, 2> ends{};
     expect_loopback(pipe2(ends.data(), O_CLOEXEC) == 0);
-    const internal::OwnedDescriptor stopped(ends[0]);
-    std::optional<internal::OwnedDescriptor> stopper(ends[1]);
+    const internal::Descriptor stopped(ends[0]);
+    std::optional<internal::Descriptor> stopper(ends[1]);
     const std::stop_callback on_stop(stop, [&stopper] { stopper.reset(); });
     while (!stop.stop_requested()) {
       wait_for_input(stopped.get());
@@ -105,7 +105,7 @@ class LoopbackReceiver {
       send(socket.get(), text.data(), text.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
     }
 
-    internal::OwnedDescriptor socket;
+    internal::Descriptor socket;
     std::string request;
   };
 
@@ -119,7 +119,7 @@ class LoopbackReceiver {
     visitors_.emplace_back(accepted);
   }
 
-  internal::OwnedDescriptor listener_{internal::open_socket(AF_INET, SOCK_STREAM, 0)};
+  internal::Descriptor listener_{internal::open_socket(AF_INET, SOCK_STREAM, 0)};
   std::string origin_;
   std::list<Visitor> visitors_;
 };

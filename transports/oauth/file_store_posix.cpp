@@ -14,13 +14,13 @@
 #include "parley/fields.hpp"
 #include "parley/token_store.hpp"
 #include "transports/http/headers.hpp"
-#include "transports/oauth/descriptor_posix.hpp"
+#include "transports/stdio/launch_posix.hpp"
 
 namespace parley {
 namespace {
 
 using internal::concat;
-using internal::OwnedDescriptor;
+using internal::Descriptor;
 
 constexpr int token_file_version = 1;
 
@@ -63,7 +63,7 @@ class FileTokenStore final : public TokenStore {
     const std::string path = real_path();
     for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;)
       mkdir(path.substr(0, slash).c_str(), S_IRWXU);
-    auto file = std::make_shared<OwnedDescriptor>(
+    auto file = std::make_shared<Descriptor>(
         open(concat(path, suffix).c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
     expect(file->get() >= 0, "locked");
     while (flock(file->get(), LOCK_EX) != 0) expect(errno == EINTR, "locked");
@@ -71,7 +71,7 @@ class FileTokenStore final : public TokenStore {
   }
 
   [[nodiscard]] std::string read_text() const {
-    const OwnedDescriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
     if (file.get() < 0 && errno == ENOENT) return {};
     expect(file.get() >= 0, "read");
     std::string text;
@@ -116,7 +116,7 @@ class FileTokenStore final : public TokenStore {
     const std::string path = real_path();
     const std::string draft = path + ".new";
     unlink(draft.c_str());
-    const OwnedDescriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+    const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
     expect(file.get() >= 0, "written");
     while (!text.empty()) {
       const ssize_t count = write(file.get(), text.data(), text.size());
