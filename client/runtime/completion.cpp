@@ -33,8 +33,10 @@ void Completion::finish(std::exception_ptr error) {
 // The result and the callback come in either order, from different threads. Whichever is second delivers.
 void Completion::meet() {
   if (!one_has_come_.exchange(true, std::memory_order_acq_rel)) return;
-  deliver(
-      [self = std::move(until_delivered_)] { self->dispatcher_.run_guarded(std::exchange(self->callback_, nullptr)); });
+  Job job = [self = std::move(until_delivered_)] {
+    self->dispatcher_.run_guarded(std::exchange(self->callback_, nullptr));
+  };
+  deliver_on_loop_ ? dispatcher_.loop.post(std::move(job)) : deliver(std::move(job));
 }
 
 }  // namespace parley::internal

@@ -26,6 +26,11 @@ class Completion : public detail::Pending, public std::enable_shared_from_this<C
   [[nodiscard]] bool ready() const noexcept final { return done_.load(std::memory_order_acquire); }
   void wait() override;
   void on_ready(Job callback) final;
+  /// The same for Parley's own logic: the job runs on the loop, so it does not depend on the application's executor.
+  void on_ready_on_loop(Job job) {
+    deliver_on_loop_ = true;
+    on_ready(std::move(job));
+  }
   void claim() final;
   void* value() final;
 
@@ -46,6 +51,7 @@ class Completion : public detail::Pending, public std::enable_shared_from_this<C
   std::atomic<bool> done_{false};
   std::atomic<bool> claimed_{false};
   std::atomic<bool> one_has_come_{false};
+  bool deliver_on_loop_ = false;
 };
 
 }  // namespace parley::internal

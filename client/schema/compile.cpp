@@ -32,7 +32,7 @@ unsigned listed_vocabularies(const Json& listed) {
   unsigned bits = 0;
   for (const auto& [uri, required] : listed.members()) {
     const std::string_view name = uri.starts_with(prefix) ? uri.substr(prefix.size()) : "";
-    const auto* found = std::ranges::find_if(known, [&](const auto& entry) { return entry.first == name; });
+    const auto found = std::ranges::find_if(known, [&](const auto& entry) { return entry.first == name; });
     if (found != known.end()) bits |= vocabulary_bit(found->second) | vocabulary_bit(notes);
     if (found == known.end() && required == Json(true)) return 0;
   }

@@ -53,6 +53,10 @@ struct CallOptions {
   std::optional<bool> check_result{};
 };
 
+namespace internal {
+struct CallAccess;
+}
+
 namespace detail {
 
 /// What a `Call` shares with the library.
@@ -160,6 +164,7 @@ class [[nodiscard]] Call {
 #endif
 
  private:
+  friend struct internal::CallAccess;
   struct Awaiter {
     Call& call;
     [[nodiscard]] bool await_ready() const noexcept { return false; }

@@ -1,0 +1,2 @@
+parley_test_suite(hub)
+add_dependencies(test-hub sample-server)
