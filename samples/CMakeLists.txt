@@ -8,3 +8,16 @@ foreach(source IN LISTS samples)
   target_link_libraries(${name} PRIVATE parley::parley parley::testing)
   target_compile_definitions(${name} PRIVATE SAMPLE_SERVER="$<TARGET_FILE:sample-server>")
 endforeach()
+
+# Runs a sample, with the arguments that follow, and looks for the pattern in what it prints.
+function(parley_sample_test name pattern)
+  string(JOIN - test sample-${name} ${ARGN})
+  add_test(NAME ${test} COMMAND sample-${name} ${ARGN})
+  set_tests_properties(${test} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}" TIMEOUT 60)
+endfunction()
+
+parley_sample_test(demo "gives 3.*prompts/list needs prompts")
+foreach(revision 2025-11-25 2026-07-28)
+  parley_sample_test(handlers "Hello, world" ${revision})
+  parley_sample_test(subscriptions "says: Buy milk" ${revision})
+endforeach()

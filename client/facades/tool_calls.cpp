@@ -110,8 +110,9 @@ Async<Json> follow_own_task(Operation& operation, Task task) {
     Json result = co_await following;
     given_up = false;
     co_return result;
-  } catch (const CancelledError&) {
-    given_up = false;
+  } catch (const Error& error) {
+    // With these two, the server itself has ended the task.
+    given_up = error.kind() != ErrorKind::cancelled && error.kind() != ErrorKind::rpc;
     throw;
   }
 }

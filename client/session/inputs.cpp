@@ -96,6 +96,8 @@ Json encode_form(ElicitResult result, const Json& schema) {
   Json values = result.content.value_or(Json());
   for (const auto& [name, property] : schema["properties"].members())
     if (!values.contains(name) && !property["default"].is_null()) values.set(name, property["default"]);
+  if (const Verdict verdict = Schema(schema).validate(values); verdict.status == Verdict::Status::invalid)
+    throw ValidationError("the form's values do not fit its schema", verdict.violations);
   result.content = values;
   return to_json(result);
 }
