@@ -43,14 +43,16 @@ TEST_CASE("server-filesystem") {
 
 TEST_CASE("server-memory, current and 0.6.2") {
   const TempFolder folder;
-  for (const auto& [endpoint, revision] : {std::pair(memory_server((folder / "memory.jsonl").string()), Revision::v2025_11_25),
-                                           std::pair(old_memory_server(), Revision::v2024_11_05)}) {
+  for (const auto& [endpoint, revision] :
+       {std::pair(memory_server((folder / "memory.jsonl").string()), Revision::v2025_11_25),
+        std::pair(old_memory_server(), Revision::v2024_11_05)}) {
     const Client client = connect(endpoint, {.strict = true});
     CHECK(client.revision() == revision);
     CHECK(client.tools().list().size() == 9);
     // The old one keeps its graph inside its package, so it is only read.
     if (revision == Revision::v2025_11_25) {
-      const Json entity = {{"name", "Parley"}, {"entityType", "library"}, {"observations", Json::array({"speaks MCP"})}};
+      const Json entity = {
+          {"name", "Parley"}, {"entityType", "library"}, {"observations", Json::array({"speaks MCP"})}};
       client.tools().call("create_entities", {{"entities", Json::array({entity})}});
       CHECK_CONTAINS(client.tools().call("read_graph").text(), "speaks MCP");
     }

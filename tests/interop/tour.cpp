@@ -31,24 +31,29 @@ void tour_tools(const Tools& tools) {
   CHECK((tools.call("echo", {{"message", awkward}}).text() == "Echo: " + awkward));
 
   const std::vector<Content> blocks = tools.call("get-tiny-image").content;
-  const auto image = std::ranges::find_if(blocks, [](const Content& block) { return std::holds_alternative<ImageContent>(block); });
+  const auto image =
+      std::ranges::find_if(blocks, [](const Content& block) { return std::holds_alternative<ImageContent>(block); });
   REQUIRE(image != blocks.end());
   CHECK(std::get<ImageContent>(*image).bytes().at(1) == std::byte{'P'});
 
   std::vector<Call<ToolResult>> calls;
   calls.reserve(50);
-  for (int index = 0; index < 50; ++index) calls.push_back(tools.call_async("echo", {{"message", std::to_string(index)}}));
-  for (std::size_t index = 0; index < calls.size(); ++index) CHECK(calls[index].get().text() == "Echo: " + std::to_string(index));
+  for (int index = 0; index < 50; ++index)
+    calls.push_back(tools.call_async("echo", {{"message", std::to_string(index)}}));
+  for (std::size_t index = 0; index < calls.size(); ++index)
+    CHECK(calls[index].get().text() == "Echo: " + std::to_string(index));
 }
 
 void tour_slow_calls(const Tools& tools) {
   const std::string_view slow = "trigger-long-running-operation";
   std::vector<double> steps;
-  tools.call(slow, {{"duration", 0.03}, {"steps", 3}}, {.on_progress = [&](const Progress& step) { steps.push_back(step.progress); }});
+  tools.call(slow, {{"duration", 0.03}, {"steps", 3}},
+             {.on_progress = [&](const Progress& step) { steps.push_back(step.progress); }});
   CHECK(steps == std::vector<double>{1, 2, 3});
 
   std::stop_source stop;
-  const CallOptions stop_at_once{.stop = stop.get_token(), .on_progress = [&](const Progress&) { stop.request_stop(); }};
+  const CallOptions stop_at_once{.stop = stop.get_token(),
+                                 .on_progress = [&](const Progress&) { stop.request_stop(); }};
   CHECK_THROWS_AS(tools.call(slow, {{"duration", 60}, {"steps", 1200}}, stop_at_once), CancelledError);
   CHECK_THROWS_AS(tools.call(slow, {{"duration", 60}, {"steps", 1200}}, {.timeout = 30ms}), TimeoutError);
 }
@@ -58,7 +63,8 @@ void tour_resources_and_prompts(const Client& client) {
   const std::vector<ResourceTemplate> templates = client.resources().templates();
   REQUIRE(templates.size() == 2);
   CHECK(client.resources().read(templates[0].expand({{"resourceId", 7}})).text().starts_with("Resource 7"));
-  CHECK(client.resources().read(templates[1].expand({{"resourceId", 7}})).contents.at(0).bytes().at(9) == std::byte{'7'});
+  CHECK(client.resources().read(templates[1].expand({{"resourceId", 7}})).contents.at(0).bytes().at(9) ==
+        std::byte{'7'});
   CHECK_THROWS_AS(client.resources().read("demo://absent"), RpcError);
 
   CHECK(client.prompts().list().size() >= 2);
@@ -117,10 +123,19 @@ void tour_tasks(const Client& client) {
 }  // namespace
 
 Handlers obliging_handlers() {
-  return {.form = [](const FormRequest&) { return ElicitResult::accept({{"name", "Someone"}}); },
+  return {.form =
+              [](const FormRequest&) {
+                return ElicitResult::accept({{"name", "Someone"}});
+              },
           .url = [](const UrlRequest&) { return ElicitResult::accept(); },
-          .sampling_with_tools = [](const SamplingRequest&) { return SamplingResult{"test", {TextContent{"a sampled reply"}}}; },
-          .roots = [](const RootsRequest&) { return std::vector<Root>{{"file:///project", "project"}}; }};
+          .sampling_with_tools =
+              [](const SamplingRequest&) {
+                return SamplingResult{"test", {TextContent{"a sampled reply"}}};
+              },
+          .roots =
+              [](const RootsRequest&) {
+                return std::vector<Root>{{"file:///project", "project"}};
+              }};
 }
 
 std::string schema_faults(Revision revision, const std::vector<Json>& messages) {
@@ -139,10 +154,11 @@ void tour(const Endpoint& endpoint, Revision expected) {
   const auto record = [&](Direction direction, std::string_view message) {
     if (direction == Direction::sent) sent.push_back(Json::parse(message));
   };
-  const Client client = connect(endpoint, {.require = {"tools", "resources.subscribe", "prompts", "completions", "logging"},
-                                           .handlers = obliging_handlers(),
-                                           .on_diagnostic = diagnostics.sink(),
-                                           .on_trace = record});
+  const Client client =
+      connect(endpoint, {.require = {"tools", "resources.subscribe", "prompts", "completions", "logging"},
+                         .handlers = obliging_handlers(),
+                         .on_diagnostic = diagnostics.sink(),
+                         .on_trace = record});
   CHECK(client.revision() == expected);
   CHECK(!client.server_info().name.empty());
   CHECK(client.instructions().has_value());
@@ -157,7 +173,8 @@ void tour(const Endpoint& endpoint, Revision expected) {
 
   for (const Diagnostic& diagnostic : diagnostics.all()) FAIL_CHECK(diagnostic.message);
   // The probe belongs to the newest revision, whichever is agreed.
-  if (!is_modern(expected)) std::erase_if(sent, [](const Json& message) { return message["method"] == "server/discover"; });
+  if (!is_modern(expected))
+    std::erase_if(sent, [](const Json& message) { return message["method"] == "server/discover"; });
   if (has_test_data()) {
     CHECK(schema_faults(expected, sent) == "");
   } else {

@@ -30,7 +30,9 @@ std::string three(const Client& client) { return client.tools().call("add", {{"a
 /// What a script writes to stderr before it serves.
 std::string stderr_of(const std::string& script, SpawnOptions options = {}) {
   std::string text;
-  connect(shell("{ " + script + "; } >&2; serve", std::move(options)), {.on_stderr = [&](std::string_view more) { text += more; }}).close();
+  connect(shell("{ " + script + "; } >&2; serve", std::move(options)),
+          {.on_stderr = [&](std::string_view more) { text += more; }})
+      .close();
   return text;
 }
 
@@ -58,8 +60,9 @@ class Lifeline {
 
 TEST_CASE("banners, blank lines, CRLF and a BOM on stdout are tolerated") {
   Events<Diagnostic> diagnostics;
-  const Client client = connect(shell(R"(printf '\357\273\277Starting up\r\n\r\n'; serve | sed -u 's/^/debug: /; s/$/\r/')"),
-                                {.on_diagnostic = diagnostics.sink()});
+  const Client client =
+      connect(shell(R"(printf '\357\273\277Starting up\r\n\r\n'; serve | sed -u 's/^/debug: /; s/$/\r/')"),
+              {.on_diagnostic = diagnostics.sink()});
   CHECK(three(client) == "3");
   CHECK_CONTAINS(diagnostics.wait().message, "Starting up");
 }
@@ -67,7 +70,8 @@ TEST_CASE("banners, blank lines, CRLF and a BOM on stdout are tolerated") {
 TEST_CASE("megabytes of stderr are drained, and a callback can have them all") {
   const std::string flood = "head -c 3000000 /dev/zero | tr '\\0' x";
   CHECK(stderr_of(flood).size() == 3'000'000);
-  const auto error = thrown<ConnectionError>([&] { return connect(shell(flood + " >&2; echo last words >&2; exit 7")); });
+  const auto error =
+      thrown<ConnectionError>([&] { return connect(shell(flood + " >&2; echo last words >&2; exit 7")); });
   CHECK(error.facts().exit_code == 7);
   CHECK(error.facts().stderr_tail.size() == 4096);
   CHECK(error.facts().stderr_tail.ends_with("xlast words\n"));
@@ -75,7 +79,8 @@ TEST_CASE("megabytes of stderr are drained, and a callback can have them all") {
 
 TEST_CASE("a death in mid-call fails it at once, even while a grandchild holds the pipes") {
   const Lifeline lifeline;
-  const Client client = connect(shell(lifeline.hold() + "greet; sleep 600 & read -r call; echo dying >&2; kill -SEGV $$"));
+  const Client client =
+      connect(shell(lifeline.hold() + "greet; sleep 600 & read -r call; echo dying >&2; kill -SEGV $$"));
   const auto error = thrown<ConnectionError>([&] { return three(client); });
   CHECK(error.facts().signal == SIGSEGV);
   CHECK(error.facts().stderr_tail == "dying\n");
@@ -84,7 +89,8 @@ TEST_CASE("a death in mid-call fails it at once, even while a grandchild holds t
 }
 
 TEST_CASE("a reply that comes just before the exit is still read, even with no line break") {
-  const Client client = connect(shell(R"(greet; read -r call; printf '{"jsonrpc":"2.0","id":2,"result":{"isError":true}}')"));
+  const Client client =
+      connect(shell(R"(greet; read -r call; printf '{"jsonrpc":"2.0","id":2,"result":{"isError":true}}')"));
   CHECK(client.tools().call("t").is_error);
 }
 
@@ -116,16 +122,20 @@ TEST_CASE("closing is gentle first: the end of stdin, and then SIGTERM") {
 
 TEST_CASE("a connection that fails leaves nothing behind either") {
   const Lifeline lifeline;
-  CHECK_THROWS_AS(connect(shell(lifeline.hold() + "greet; sleep 600", {.grace = 20ms}), {.require = {"prompts"}}), CapabilityError);
+  CHECK_THROWS_AS(connect(shell(lifeline.hold() + "greet; sleep 600", {.grace = 20ms}), {.require = {"prompts"}}),
+                  CapabilityError);
   CHECK(lifeline.all_gone());
 }
 
 TEST_CASE("a command that cannot run gets an error that names the cause") {
   const TempFolder folder;
   write_file(folder / "plain", "#!/bin/sh\n");
-  const auto why = [](const Endpoint& endpoint) { return std::string(thrown<ConnectionError>([&] { return connect(endpoint); }).what()); };
+  const auto why = [](const Endpoint& endpoint) {
+    return std::string(thrown<ConnectionError>([&] { return connect(endpoint); }).what());
+  };
   const SpawnOptions in_folder{.env = {{"PATH", folder.path().string()}}};
-  CHECK(why(spawn("absent", {}, in_folder)) == "cannot start \"absent\": no such program is in PATH (" + folder.path().string() + ")");
+  CHECK(why(spawn("absent", {}, in_folder)) ==
+        "cannot start \"absent\": no such program is in PATH (" + folder.path().string() + ")");
   CHECK_CONTAINS(why(spawn("plain", {}, in_folder)), "plain is not executable");
   CHECK_CONTAINS(why(spawn((folder / "plain").string())), "Permission denied");
   CHECK_CONTAINS(why(spawn("sh", {}, {.cwd = (folder / "absent").string()})), "no folder");
@@ -143,16 +153,20 @@ TEST_CASE("both sides write a large message at once") {
 }
 
 TEST_CASE("a message over the limit fails its call, and the next one works") {
-  const Client client = connect(shell(R"(greet; read -r call; printf '{"result":{"a":"'; head -c 3000000 /dev/zero | tr '\0' x
+  const Client client =
+      connect(shell(R"(greet; read -r call; printf '{"result":{"a":"'; head -c 3000000 /dev/zero | tr '\0' x
                                          echo '"},"jsonrpc":"2.0","id":2}'; serve)"),
-                                {.limits = {.message_bytes = 100'000}});
+              {.limits = {.message_bytes = 100'000}});
   CHECK(thrown<LimitError>([&] { return three(client); }).limit() == "message_bytes");
   CHECK(three(client) == "3");
-  CHECK(thrown<LimitError>([&] { return client.tools().call("t", {{"a", std::string(100'000, 'x')}}); }).limit() == "message_bytes");
+  CHECK(thrown<LimitError>([&] {
+          return client.tools().call("t", {{"a", std::string(100'000, 'x')}});
+        }).limit() == "message_bytes");
 }
 
 TEST_CASE("a server that stops reading cannot make the queue grow without bound") {
-  const Client client = connect(shell("greet; sleep 600", {.grace = 20ms}), {.limits = {.send_queue_bytes = 3'000'000}});
+  const Client client =
+      connect(shell("greet; sleep 600", {.grace = 20ms}), {.limits = {.send_queue_bytes = 3'000'000}});
   const Json large = {{"a", std::string(1'000'000, 'x')}};
   for (int call = 0; call < 5; ++call) static_cast<void>(client.tools().call_async("t", large));
   CHECK(thrown<LimitError>([&] { return client.tools().call("t", large); }).limit() == "send_queue_bytes");
@@ -178,17 +192,20 @@ TEST_CASE("a child gets an allowlist of the environment, its arguments as they a
 
 TEST_CASE("pings are answered and notifications read while no call is in flight") {
   Events<std::string> echoed;
-  const Client client = connect(shell(R"(greet; echo '{"jsonrpc":"2.0","id":"p","method":"ping"}'; read -r pong; echo "$pong" >&2; serve)"),
-                                {.on_stderr = [&](std::string_view text) { echoed.add(std::string(text)); }});
+  const Client client = connect(
+      shell(R"(greet; echo '{"jsonrpc":"2.0","id":"p","method":"ping"}'; read -r pong; echo "$pong" >&2; serve)"),
+      {.on_stderr = [&](std::string_view text) { echoed.add(std::string(text)); }});
   CHECK(Json::parse(echoed.wait()) == Json{{"jsonrpc", "2.0"}, {"id", "p"}, {"result", {}}});
 }
 
 TEST_CASE("a server that exits on the probe, and one that dies later, are started again") {
   const TempFolder folder;
-  const Client legacy = connect(shell("test -e seen || { touch seen; read -r probe; exit 1; }; serve 2025-06-18", {.cwd = folder.path().string()}));
+  const Client legacy = connect(shell("test -e seen || { touch seen; read -r probe; exit 1; }; serve 2025-06-18",
+                                      {.cwd = folder.path().string()}));
   CHECK(legacy.revision() == Revision::v2025_06_18);
 
-  const Client modern = connect(shell("test -e died || { touch died; greet; read -r call; exit 1; }; serve", {.cwd = folder.path().string()}));
+  const Client modern = connect(
+      shell("test -e died || { touch died; greet; read -r call; exit 1; }; serve", {.cwd = folder.path().string()}));
   CHECK_THROWS_AS(three(modern), ConnectionError);
   CHECK(three(modern) == "3");
 }
@@ -198,7 +215,8 @@ TEST_CASE("threads spawn at the same time") {
   std::vector<std::jthread> threads(4);
   for (std::jthread& thread : threads)
     thread = std::jthread([&] {
-      for (int round = 0; round < 5; ++round) right += three(connect(spawn(program_path("sample-server")))) == "3" ? 1 : 0;
+      for (int round = 0; round < 5; ++round)
+        right += three(connect(spawn(program_path("sample-server")))) == "3" ? 1 : 0;
     });
   threads.clear();
   CHECK(right == 20);

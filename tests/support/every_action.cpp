@@ -2,8 +2,8 @@
 
 namespace parley::test {
 
-#define USE(action, facade, method, ...)                                                     \
-  FacadeUse {                                                                                \
+#define USE(action, facade, method, ...)                                                                   \
+  FacadeUse {                                                                                              \
     Action::action, [=](const Client& client) { static_cast<void>(client.facade().method(__VA_ARGS__)); }, \
         [=](const Client& client) { static_cast<void>(client.facade().method##_async(__VA_ARGS__)); }      \
   }
@@ -55,7 +55,10 @@ testing::FakeServer obliging_server(Revision revision, Json capabilities) {
   server.tool({.name = "t"}, [](const testing::FakeRequest& call) { call.reply_text("done"); })
       .resource({.uri = "test://r", .name = "r"}, "text")
       .resource_template({.uri_template = "test://{name}", .name = "family"})
-      .prompt({.name = "p"}, [](const testing::FakeRequest& get) { get.reply({{"messages", Json::array()}}); })
+      .prompt({.name = "p"},
+              [](const testing::FakeRequest& get) {
+                get.reply({{"messages", Json::array()}});
+              })
       .reply("completion/complete", {{"completion", {{"values", Json::array({"v"})}}}})
       .reply("tasks/get", {{"taskId", "id"}, {"status", "completed"}, {"result", done}})
       .reply("tasks/result", done)

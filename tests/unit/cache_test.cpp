@@ -6,7 +6,8 @@ namespace {
 /// Each read says how many there have been, with these hints.
 void serve_counter(Rig& rig, const Json& hints, std::size_t padding = 0) {
   rig.server.on("resources/read", [&rig, hints, padding](const FakeRequest& read) {
-    const Json contents = Json::array({{{"uri", read.params()["uri"]}, {"text", std::to_string(rig.count("resources/read"))}}});
+    const Json contents =
+        Json::array({{{"uri", read.params()["uri"]}, {"text", std::to_string(rig.count("resources/read"))}}});
     read.reply(Json(hints).set("contents", contents).set("padding", std::string(padding, 'x')));
   });
 }
@@ -60,7 +61,8 @@ TEST_CASE("a notification evicts before the user hears of it") {
     serve_counter(rig, {{"ttlMs", 1000}});
     rig.server.reply("prompts/list", {{"ttlMs", 1000}});
     std::string seen;
-    const Subscription updates = rig.client().resources().subscribe("test://r", [&](const ResourceUpdate&) { seen = read_counter(rig); });
+    const Subscription updates =
+        rig.client().resources().subscribe("test://r", [&](const ResourceUpdate&) { seen = read_counter(rig); });
     const Subscription changes = rig.client().prompts().watch([&] { rig.client().prompts().list(); });
     read_counter(rig);
     rig.client().prompts().list();
@@ -88,7 +90,8 @@ TEST_CASE("a fetch that raced an invalidation is not stored") {
 TEST_CASE("a result that needed further input is not stored") {
   Rig rig;
   rig.server.on("resources/read", [](const FakeRequest& read) {
-    read.reply(read.params().contains("requestState") ? Json{{"ttlMs", 9000}} : Json{{"resultType", "input_required"}, {"requestState", "s"}});
+    read.reply(read.params().contains("requestState") ? Json{{"ttlMs", 9000}}
+                                                      : Json{{"resultType", "input_required"}, {"requestState", "s"}});
   });
   read_counter(rig);
   read_counter(rig);

@@ -34,7 +34,8 @@ TEST_CASE("a call's own timeout may be shorter or longer than the idle one") {
     CHECK(rig.loop.elapsed() == timeout);
   }
   Rig rig;
-  CHECK(rig.client().tools().call("t", {}, {.timeout = Duration::max(), .idle_timeout = Duration::max()}).text() == "done");
+  CHECK(rig.client().tools().call("t", {}, {.timeout = Duration::max(), .idle_timeout = Duration::max()}).text() ==
+        "done");
 }
 
 TEST_CASE("cancel and a stop token end a call, on the wire too") {
@@ -160,7 +161,8 @@ TEST_CASE("the log level goes by request or by _meta, as the era needs") {
     rig.client().tools().call("t");
     CHECK((is_modern(revision) ? rig.last_params("tools/call")["_meta"]["io.modelcontextprotocol/logLevel"]
                                : rig.last_params("logging/setLevel")["level"]) == "warning");
-    for (const char* level : {"error", "error", "verbose"}) rig.server.notify("notifications/message", {{"level", level}, {"data", "x"}});
+    for (const char* level : {"error", "error", "verbose"})
+      rig.server.notify("notifications/message", {{"level", level}, {"data", "x"}});
     rig.loop.settle();
     REQUIRE(log.size() == 3);
     CHECK(log[1].level == LogLevel::error);

@@ -19,7 +19,8 @@ TEST_CASE("every gated method, in every revision, throws before a byte is sent")
       if (method != nullptr && method->capability.empty()) continue;
       CAPTURE(to_string(revision));
       CAPTURE(static_cast<int>(use.action));
-      const Json declared = method != nullptr ? without_path(every_capability(), method->capability) : every_capability();
+      const Json declared =
+          method != nullptr ? without_path(every_capability(), method->capability) : every_capability();
       Rig rig(revision, declared);
       const Client& client = rig.client();
       const std::size_t before = rig.server.received().size();
@@ -83,7 +84,8 @@ TEST_CASE("servers that declare little, nothing or the unknown all connect") {
     Rig novel(revision, {{"workflows", {{"run", true}}}});
     novel.server.reply("workflows/run", {{"ran", true}});
     CHECK(novel.client().request("workflows/run", {}, {.capability = "workflows.run"})["ran"] == true);
-    const auto error = thrown<CapabilityError>([&] { return novel.client().request_async("workflows/stop", {}, {.capability = "workflows.stop"}); });
+    const auto error = thrown<CapabilityError>(
+        [&] { return novel.client().request_async("workflows/stop", {}, {.capability = "workflows.stop"}); });
     CHECK(error.method() == "workflows/stop");
     CHECK(novel.count("workflows/stop") == 0);
   }
@@ -91,12 +93,15 @@ TEST_CASE("servers that declare little, nothing or the unknown all connect") {
 
 TEST_CASE("presence is support, and the longest key wins") {
   const Capabilities capabilities(
-      Json::parse(R"({"tools":[],"prompts":true,"logging":null,"completions":false,"zero":0,"resources":{"subscribe":false},
+      Json::parse(
+          R"({"tools":[],"prompts":true,"logging":null,"completions":false,"zero":0,"resources":{"subscribe":false},
                       "extensions":{"a.b/c":{"d":1},"a":{"b/c":{"e":1}}}})"),
       {{"extensions", {{"com.example", {{"x", true}}}}}});
-  for (const char* path : {"tools", "prompts", "zero", "resources", "extensions.a.b/c", "extensions.a.b/c.d", "serverInfo.extensions.com.example.x"})
+  for (const char* path : {"tools", "prompts", "zero", "resources", "extensions.a.b/c", "extensions.a.b/c.d",
+                           "serverInfo.extensions.com.example.x"})
     CHECK(capabilities.has(path));
-  for (const char* path : {"logging", "completions", "resources.subscribe", "tools.listChanged", "extensions.a.b/c.e", "", ".", "tools.", "serverInfo"})
+  for (const char* path : {"logging", "completions", "resources.subscribe", "tools.listChanged", "extensions.a.b/c.e",
+                           "", ".", "tools.", "serverInfo"})
     CHECK(!capabilities.has(path));
 }
 
@@ -116,7 +121,8 @@ TEST_CASE("require fails the connection and lists all that is missing") {
   for (const Revision revision : both_eras) {
     Rig rig(revision, {{"tools", {}}});
     rig.options.require = {"prompts", "tools", "resources.subscribe"};
-    CHECK(thrown<CapabilityError>([&] { rig.client(); }).missing() == std::vector<std::string>{"prompts", "resources.subscribe"});
+    CHECK(thrown<CapabilityError>([&] { rig.client(); }).missing() ==
+          std::vector<std::string>{"prompts", "resources.subscribe"});
     rig.options.require = {"tools"};
     CHECK_THROWS_AS(rig.client().require({"logging"}), CapabilityError);
   }

@@ -15,12 +15,15 @@ Json sampling_params() {
 /// Starts a call in which the server asks this, and returns the client's answer as structured content.
 Call<ToolResult> ask_async(Rig& rig, std::string_view method, const Json& params) {
   rig.server.tool({.name = "ask"}, [method, params](const FakeRequest& call) {
-    call.ask(method, params, [](const FakeRequest& resumed, const Json& answer) { resumed.reply({{"structuredContent", answer}}); });
+    call.ask(method, params, [](const FakeRequest& resumed, const Json& answer) {
+      resumed.reply({{"structuredContent", answer}});
+    });
   });
   return rig.client().tools().call_async("ask");
 }
 
-/// The client's answer. A modern call fails where a legacy client sends an error, and both come out as `{"error": code}`.
+/// The client's answer. A modern call fails where a legacy client sends an error, and both come out as `{"error":
+/// code}`.
 Json ask(Rig& rig, std::string_view method, const Json& params) {
   try {
     const Json answer = *ask_async(rig, method, params).get().structured_content;
@@ -32,8 +35,9 @@ Json ask(Rig& rig, std::string_view method, const Json& params) {
 
 Json declared_by(Rig& rig) {
   rig.client().tools().call("t");
-  return is_modern(rig.client().revision()) ? rig.last_params("tools/call")["_meta"]["io.modelcontextprotocol/clientCapabilities"]
-                                            : rig.last_params("initialize")["capabilities"];
+  return is_modern(rig.client().revision())
+             ? rig.last_params("tools/call")["_meta"]["io.modelcontextprotocol/clientCapabilities"]
+             : rig.last_params("initialize")["capabilities"];
 }
 
 TEST_CASE("a client with no handlers declares nothing and answers sampling with -32601") {
@@ -77,7 +81,8 @@ TEST_CASE("a form gets the schema's defaults, and a refusal carries no content")
       CHECK(form.message == "Who?");
       return answer;
     };
-    CHECK(ask(rig, "elicitation/create", form_params()) == Json{{"action", "accept"}, {"content", {{"name", "me"}, {"age", 30}}}});
+    CHECK(ask(rig, "elicitation/create", form_params()) ==
+          Json{{"action", "accept"}, {"content", {{"name", "me"}, {"age", 30}}}});
     answer.action = ElicitAction::decline;
     CHECK(ask(rig, "elicitation/create", form_params()) == Json{{"action", "decline"}});
     answer = ElicitResult::accept({{"age", "old"}});
@@ -89,13 +94,22 @@ TEST_CASE("a form gets the schema's defaults, and a refusal carries no content")
 TEST_CASE("URL mode, sampling with tools and roots reach their handlers") {
   IN_BOTH_ERAS(rig) {
     rig.options.handlers = {
-        .url = [](const UrlRequest& page) { return page.url == "https://example.com/" ? ElicitResult::accept() : ElicitResult::cancel(); },
-        .sampling = [](const SamplingRequest& chat) { return SamplingResult{"plain", chat.messages.at(0).content}; },
-        .sampling_with_tools = [](const SamplingRequest& chat) {
-          return SamplingResult{"agent", {TextContent{"Let me look."}, ToolUseContent{"1", chat.tools.at(0).name}}, "toolUse"};
-        },
+        .url =
+            [](const UrlRequest& page) {
+              return page.url == "https://example.com/" ? ElicitResult::accept() : ElicitResult::cancel();
+            },
+        .sampling =
+            [](const SamplingRequest& chat) {
+              return SamplingResult{"plain", chat.messages.at(0).content};
+            },
+        .sampling_with_tools =
+            [](const SamplingRequest& chat) {
+              return SamplingResult{
+                  "agent", {TextContent{"Let me look."}, ToolUseContent{"1", chat.tools.at(0).name}}, "toolUse"};
+            },
         .roots = [](const RootsRequest&) { return std::vector<Root>{{"file:///a"}}; }};
-    CHECK(ask(rig, "elicitation/create", {{"mode", "url"}, {"message", ""}, {"url", "https://example.com/"}}) == Json{{"action", "accept"}});
+    CHECK(ask(rig, "elicitation/create", {{"mode", "url"}, {"message", ""}, {"url", "https://example.com/"}}) ==
+          Json{{"action", "accept"}});
     CHECK(ask(rig, "sampling/createMessage", sampling_params())["content"]["text"] == "Hi");
     const Json with_tools = sampling_params().set("tools", Json::array({{{"name", "look"}}}));
     CHECK(ask(rig, "sampling/createMessage", with_tools)["content"][1]["name"] == "look");
@@ -156,7 +170,8 @@ TEST_CASE("a handler learns that its request was cancelled, timed out or lost") 
       auto call = ask_async(rig, "elicitation/create", form_params());
       rig.loop.settle();
       if (how == "close") rig.client().close();
-      if (how == "cancel") is_modern(revision) ? call.cancel() : rig.server.notify("notifications/cancelled", {{"requestId", "ask-1"}});
+      if (how == "cancel")
+        is_modern(revision) ? call.cancel() : rig.server.notify("notifications/cancelled", {{"requestId", "ask-1"}});
       rig.loop.advance(how == "timeout" ? 31min : 1s);
       CHECK(pending->stop_token().stop_requested());
 
@@ -172,9 +187,10 @@ TEST_CASE("a retry has a new id, only that round's answers, and the exact state"
   Rig rig;
   rig.options.handlers.roots = [](const RootsRequest&) { return std::vector<Root>(); };
   const Json roots = {{"method", "roots/list"}};
-  const Json rounds = Json::array({{{"inputRequests", {{"a", roots}, {"b", roots}}}, {"requestState", " é\n{\"x\":1.0}"}},
-                                   {{"inputRequests", {{"c", roots}}}},
-                                   {{"requestState", ""}}});
+  const Json rounds =
+      Json::array({{{"inputRequests", {{"a", roots}, {"b", roots}}}, {"requestState", " é\n{\"x\":1.0}"}},
+                   {{"inputRequests", {{"c", roots}}}},
+                   {{"requestState", ""}}});
   rig.server.on("prompts/get", [&](const FakeRequest& get) {
     const Json& round = rounds[rig.count("prompts/get") - 1];
     get.reply(round.is_null() ? Json() : Json(round).set("resultType", "input_required"));
@@ -209,7 +225,9 @@ TEST_CASE("requests past the limit are refused") {
   Rig rig(Revision::v2025_11_25);
   std::vector<Reply<std::vector<Root>>> pending;
   rig.options.limits.server_requests = 1;
-  rig.options.handlers.roots = [&](const RootsRequest&, const Reply<std::vector<Root>>& reply) { pending.push_back(reply); };
+  rig.options.handlers.roots = [&](const RootsRequest&, const Reply<std::vector<Root>>& reply) {
+    pending.push_back(reply);
+  };
   auto first = ask_async(rig, "roots/list", {});
   CHECK(ask(rig, "roots/list", {})["error"] == -32603);
   pending.at(0)({});

@@ -120,7 +120,7 @@ class Rig {
 }  // namespace parley::test
 
 /// Runs the body that follows once for each era, with a new `rig`.
-#define IN_BOTH_ERAS(rig)                              \
-  for (const ::parley::Revision revision : both_eras)  \
-    if (Rig rig(revision); true)                       \
+#define IN_BOTH_ERAS(rig)                             \
+  for (const ::parley::Revision revision : both_eras) \
+    if (Rig rig(revision); true)                      \
       if (INFO("revision ", to_string(revision)); true)

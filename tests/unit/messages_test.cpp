@@ -7,7 +7,9 @@ namespace parley::test {
 namespace {
 
 std::string reply_with(const std::string& result) { return R"({"jsonrpc":"2.0","id":$ID,"result":)" + result + "}"; }
-std::string text_reply(const std::string& text) { return reply_with(R"({"content":[{"type":"text","text":")" + text + "\"}]}"); }
+std::string text_reply(const std::string& text) {
+  return reply_with(R"({"content":[{"type":"text","text":")" + text + "\"}]}");
+}
 
 TEST_CASE("what can be read without guessing is read, with a diagnostic, and strict mode refuses it") {
   using enum DiagnosticKind;
@@ -33,15 +35,17 @@ TEST_CASE("what can be read without guessing is read, with a diagnostic, and str
     Rig strict;
     strict.options.strict = true;
     strict.answer_raw(line);
-    CHECK(thrown<ProtocolError>([&] { return strict.client().tools().call("t"); }).to_json()["diagnostic"] == to_json(kind));
+    CHECK(thrown<ProtocolError>([&] { return strict.client().tools().call("t"); }).to_json()["diagnostic"] ==
+          to_json(kind));
   }
 }
 
 TEST_CASE("unusual but lawful replies are matched and read") {
   const std::string ok = text_reply("ok");
-  for (const std::string& line : {R"({"jsonrpc":"2.0","id":"$ID","result":{"content":[{"type":"text","text":"ok"}]}})"s,
-                                  R"([{"jsonrpc":"2.0","method":"notifications/other"},)" + ok + "]", "  " + ok + " ",
-                                  reply_with(R"({"content":[{"type":"text","text":"ok","annotations":null}],"isError":null,
+  for (const std::string& line :
+       {R"({"jsonrpc":"2.0","id":"$ID","result":{"content":[{"type":"text","text":"ok"}]}})"s,
+        R"([{"jsonrpc":"2.0","method":"notifications/other"},)" + ok + "]", "  " + ok + " ",
+        reply_with(R"({"content":[{"type":"text","text":"ok","annotations":null}],"isError":null,
                                                  "structuredContent":null,"_meta":null},"error":null)")}) {
     INFO(line);
     Rig rig(Revision::v2025_03_26);
@@ -110,17 +114,22 @@ TEST_CASE("a server's request may reuse one of our ids") {
     call.reply_text("ok");
   });
   CHECK(rig.client().tools().call("t").text() == "ok");
-  CHECK(rig.server.received("").at(0) == Json{{"jsonrpc", "2.0"}, {"id", rig.server.received("tools/call")[0]["id"]}, {"result", {}}});
+  CHECK(rig.server.received("").at(0) ==
+        Json{{"jsonrpc", "2.0"}, {"id", rig.server.received("tools/call")[0]["id"]}, {"result", {}}});
 }
 
 TEST_CASE("numbers cross the wire exactly, and what JSON cannot hold is never sent") {
   Rig rig;
-  rig.server.tool({.name = "t"}, [](const FakeRequest& call) { call.reply({{"structuredContent", call.arguments()}}); });
+  rig.server.tool({.name = "t"}, [](const FakeRequest& call) {
+    call.reply({{"structuredContent", call.arguments()}});
+  });
   const Json numbers = {{"big", 9007199254740993}, {"whole", 30}, {"real", 0.1 + 0.2}};
   CHECK(rig.client().tools().call("t", numbers).structured_content->dump() == numbers.dump());
 
   for (const Json& bad : {Json(std::nan("")), Json("\xFF")}) {
-    const auto error = thrown<ValidationError>([&] { return rig.client().tools().call("t", {{"a", Json::array({0, bad})}}); });
+    const auto error = thrown<ValidationError>([&] {
+      return rig.client().tools().call("t", {{"a", Json::array({0, bad})}});
+    });
     CHECK(error.violations().at(0).pointer == "/arguments/a/1");
   }
   CHECK_THROWS_AS(rig.client().tools().call("t", Json::array()), ValidationError);
@@ -166,7 +175,9 @@ TEST_CASE("the trace shows each message in order") {
 struct LineLog final : Receiver {
   std::vector<std::string> lines;
   void receive(std::string text) override { lines.push_back(std::move(text)); }
-  void oversized(std::string head, std::string tail) override { lines.push_back(head.substr(0, 2) + ".." + tail.substr(tail.size() / 128 * 126)); }
+  void oversized(std::string head, std::string tail) override {
+    lines.push_back(head.substr(0, 2) + ".." + tail.substr(tail.size() / 128 * 126));
+  }
   void closed(ConnectionError /*why*/) override {}
 };
 

@@ -11,7 +11,8 @@ Json discovered(const Names& revisions) {
 
 Names offered_revisions(const Rig& rig) {
   Names offered;
-  for (const Json& hello : rig.server.received("initialize")) offered.emplace_back(hello["params"]["protocolVersion"].as_string());
+  for (const Json& hello : rig.server.received("initialize"))
+    offered.emplace_back(hello["params"]["protocolVersion"].as_string());
   return offered;
 }
 
@@ -40,8 +41,12 @@ TEST_CASE("any reply to the probe that is not modern leads to initialize") {
       [](const FakeRequest& probe) { probe.fail(-32022, "A private meaning of this code"); },
       [](const FakeRequest& probe) { probe.reply({}); },
       [](const FakeRequest& probe) { probe.reply(nullptr); },
-      [](const FakeRequest& probe) { probe.send_raw(R"({"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"?"}})"); },
-      [](const FakeRequest& probe) { probe.reply(discovered({"2025-11-25", "2030-01-01"})); }};
+      [](const FakeRequest& probe) {
+        probe.send_raw(R"({"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"?"}})");
+      },
+      [](const FakeRequest& probe) {
+        probe.reply(discovered({"2025-11-25", "2030-01-01"}));
+      }};
   for (const auto& reply : replies) {
     Rig rig(Revision::v2025_06_18);
     rig.server.on("server/discover", reply);

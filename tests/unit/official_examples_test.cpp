@@ -37,7 +37,9 @@ Json through_discovery(const Json& json) {
 
 Json through_input_request(const Json& request) {
   const bool sampling = request["method"] == "sampling/createMessage";
-  return inside("params", sampling ? through<SamplingRequest> : request["params"]["mode"] == "url" ? through<UrlRequest> : through<FormRequest>)(request);
+  return inside("params", sampling                             ? through<SamplingRequest>
+                          : request["params"]["mode"] == "url" ? through<UrlRequest>
+                                                               : through<FormRequest>)(request);
 }
 
 RoundTrip each_member(const RoundTrip& inner) {
@@ -66,12 +68,15 @@ Json through_request(const Json& request) {
   if (method == "resources/list") client.resources().list_page(cursor, options);
   if (method == "resources/templates/list") client.resources().templates_page(cursor, options);
   if (method == "completion/complete")
-    client.completions().complete({text(params["ref"]["name"]), "", text(params["argument"]["name"]), text(params["argument"]["value"]),
-                                   from_json<std::optional<std::map<std::string, std::string>>>(params["context"]["arguments"]).value_or(std::map<std::string, std::string>())},
-                                  options);
+    client.completions().complete(
+        {text(params["ref"]["name"]), "", text(params["argument"]["name"]), text(params["argument"]["value"]),
+         from_json<std::optional<std::map<std::string, std::string>>>(params["context"]["arguments"])
+             .value_or(std::map<std::string, std::string>())},
+        options);
   Json sent = rig.server.received(method).at(0);
   Json meta = sent["params"]["_meta"];
-  for (const auto key : {internal::meta_key::client_info, internal::meta_key::client_capabilities}) meta.set(key, params["_meta"][key]);
+  for (const auto key : {internal::meta_key::client_info, internal::meta_key::client_capabilities})
+    meta.set(key, params["_meta"][key]);
   return sent.set("id", request["id"]).set("params", Json(sent["params"]).set("_meta", meta));
 }
 
@@ -80,11 +85,15 @@ RoundTrip as_params_of(std::string_view method) {
 }
 
 std::map<std::string, RoundTrip> example_round_trips() {
-  std::map<std::string, RoundTrip> trips{
-      {"CallToolResult", through<ToolResult>}, {"GetPromptResult", through<PromptResult>}, {"ReadResourceResult", through<ReadResult>},
-      {"ListToolsResult", through<Page<Tool>>}, {"ListPromptsResult", through<Page<Prompt>>}, {"ListResourcesResult", through<Page<Resource>>},
-      {"ListResourceTemplatesResult", through<Page<ResourceTemplate>>}, {"CompleteResult", inside("completion", through<Completion>)},
-      {"DiscoverResult", through_discovery}};
+  std::map<std::string, RoundTrip> trips{{"CallToolResult", through<ToolResult>},
+                                         {"GetPromptResult", through<PromptResult>},
+                                         {"ReadResourceResult", through<ReadResult>},
+                                         {"ListToolsResult", through<Page<Tool>>},
+                                         {"ListPromptsResult", through<Page<Prompt>>},
+                                         {"ListResourcesResult", through<Page<Resource>>},
+                                         {"ListResourceTemplatesResult", through<Page<ResourceTemplate>>},
+                                         {"CompleteResult", inside("completion", through<Completion>)},
+                                         {"DiscoverResult", through_discovery}};
   for (const auto& [name, trip] : std::map(trips)) trips[name + "Response"] = inside("result", trip);
   const auto add = [&](const RoundTrip& trip, std::initializer_list<const char*> names) {
     for (const char* name : names) trips[name] = trip;
@@ -93,27 +102,44 @@ std::map<std::string, RoundTrip> example_round_trips() {
   add(through<SamplingContent>, {"ToolUseContent", "ToolResultContent"});
   add(through<ResourceContents>, {"TextResourceContents", "BlobResourceContents"});
   add(through_error, {"InternalError", "InvalidParamsError", "MethodNotFoundError", "ParseError"});
-  add(inside("error", through_error), {"HeaderMismatchError", "MissingRequiredClientCapabilityError", "UnsupportedProtocolVersionError"});
+  add(inside("error", through_error),
+      {"HeaderMismatchError", "MissingRequiredClientCapabilityError", "UnsupportedProtocolVersionError"});
   add(through_input_request, {"CreateMessageRequest", "ElicitRequest"});
-  add(through_request, {"CallToolRequest", "CompleteRequest", "GetPromptRequest", "ListPromptsRequest", "ListResourceTemplatesRequest",
-                        "ListResourcesRequest", "ListToolsRequest", "ReadResourceRequest"});
-  add([](const Json& property) { return through<FormRequest>({{"message", ""}, {"requestedSchema", property}})["requestedSchema"]; },
+  add(through_request,
+      {"CallToolRequest", "CompleteRequest", "GetPromptRequest", "ListPromptsRequest", "ListResourceTemplatesRequest",
+       "ListResourcesRequest", "ListToolsRequest", "ReadResourceRequest"});
+  add(
+      [](const Json& property) {
+        return through<FormRequest>({{"message", ""}, {"requestedSchema", property}})["requestedSchema"];
+      },
       {"BooleanSchema", "NumberSchema", "StringSchema", "TitledMultiSelectEnumSchema", "TitledSingleSelectEnumSchema",
        "UntitledMultiSelectEnumSchema", "UntitledSingleSelectEnumSchema"});
-  trips.insert({{"Tool", through<Tool>}, {"Resource", through<Resource>}, {"Root", through<Root>},
-                {"SamplingMessage", through<SamplingMessage>}, {"CreateMessageRequestParams", through<SamplingRequest>},
-                {"CreateMessageResult", through<SamplingResult>}, {"ElicitRequestFormParams", through<FormRequest>},
-                {"ElicitRequestURLParams", through<UrlRequest>}, {"ElicitResult", through<ElicitResult>},
-                {"ListRootsResult", inside("roots", through<std::vector<Root>>)},
-                {"ModelPreferences", [](const Json& json) { return to_json(SamplingRequest{.model_preferences = json})["modelPreferences"]; }},
-                {"ServerCapabilities", [](const Json& json) { return Capabilities(json).json(); }},
-                {"InputRequests", each_member(through_input_request)},
-                {"InputResponses", each_member(through<std::variant<ElicitResult, SamplingResult>>)},
-                {"LoggingMessageNotificationParams", through<LogMessage>}, {"LoggingMessageNotification", inside("params", through<LogMessage>)},
-                {"ProgressNotificationParams", through<Progress>}, {"ProgressNotification", inside("params", through<Progress>)},
-                {"ResourceUpdatedNotificationParams", through<ResourceUpdate>}, {"ResourceUpdatedNotification", inside("params", through<ResourceUpdate>)},
-                {"CallToolRequestParams", as_params_of("tools/call")}, {"CompleteRequestParams", as_params_of("completion/complete")},
-                {"GetPromptRequestParams", as_params_of("prompts/get")}, {"PaginatedRequestParams", as_params_of("tools/list")}});
+  trips.insert(
+      {{"Tool", through<Tool>},
+       {"Resource", through<Resource>},
+       {"Root", through<Root>},
+       {"SamplingMessage", through<SamplingMessage>},
+       {"CreateMessageRequestParams", through<SamplingRequest>},
+       {"CreateMessageResult", through<SamplingResult>},
+       {"ElicitRequestFormParams", through<FormRequest>},
+       {"ElicitRequestURLParams", through<UrlRequest>},
+       {"ElicitResult", through<ElicitResult>},
+       {"ListRootsResult", inside("roots", through<std::vector<Root>>)},
+       {"ModelPreferences",
+        [](const Json& json) { return to_json(SamplingRequest{.model_preferences = json})["modelPreferences"]; }},
+       {"ServerCapabilities", [](const Json& json) { return Capabilities(json).json(); }},
+       {"InputRequests", each_member(through_input_request)},
+       {"InputResponses", each_member(through<std::variant<ElicitResult, SamplingResult>>)},
+       {"LoggingMessageNotificationParams", through<LogMessage>},
+       {"LoggingMessageNotification", inside("params", through<LogMessage>)},
+       {"ProgressNotificationParams", through<Progress>},
+       {"ProgressNotification", inside("params", through<Progress>)},
+       {"ResourceUpdatedNotificationParams", through<ResourceUpdate>},
+       {"ResourceUpdatedNotification", inside("params", through<ResourceUpdate>)},
+       {"CallToolRequestParams", as_params_of("tools/call")},
+       {"CompleteRequestParams", as_params_of("completion/complete")},
+       {"GetPromptRequestParams", as_params_of("prompts/get")},
+       {"PaginatedRequestParams", as_params_of("tools/list")}});
   return trips;
 }
 
@@ -122,12 +148,19 @@ std::map<std::string, std::string_view> examples_without_a_type() {
   constexpr std::string_view no_data = "carries nothing but its method";
   constexpr std::string_view plumbing = "opens or ends a subscription, which users see only as a handle";
   constexpr std::string_view cancel = "becomes a stop token, and is written from an id alone";
-  return {{"CancelledNotification", cancel}, {"CancelledNotificationParams", cancel},
-          {"ClientCapabilities", "is derived from handlers, and never read"}, {"DiscoverRequest", no_data}, {"ListRootsRequest", no_data},
+  return {{"CancelledNotification", cancel},
+          {"CancelledNotificationParams", cancel},
+          {"ClientCapabilities", "is derived from handlers, and never read"},
+          {"DiscoverRequest", no_data},
+          {"ListRootsRequest", no_data},
           {"InputRequiredResult", "is answered inside the call; its requests are covered as InputRequests"},
-          {"PromptListChangedNotification", no_data}, {"ResourceListChangedNotification", no_data}, {"ToolListChangedNotification", no_data},
-          {"SubscriptionsAcknowledgedNotification", plumbing}, {"SubscriptionsListenRequest", plumbing},
-          {"SubscriptionsListenResult", plumbing}, {"SubscriptionsListenResultResponse", plumbing}};
+          {"PromptListChangedNotification", no_data},
+          {"ResourceListChangedNotification", no_data},
+          {"ToolListChangedNotification", no_data},
+          {"SubscriptionsAcknowledgedNotification", plumbing},
+          {"SubscriptionsListenRequest", plumbing},
+          {"SubscriptionsListenResult", plumbing},
+          {"SubscriptionsListenResultResponse", plumbing}};
 }
 
 /// Drops what says nothing: defaults, and the members that route a message.
@@ -135,7 +168,8 @@ Json essence(const Json& json) {
   Json result = json.is_array() ? Json::array() : json.is_object() ? Json() : json;
   for (const Json& item : json) result.push_back(essence(item));
   for (const auto& [key, value] : json.members()) {
-    const bool is_default = value.is_null() || (key == "resultType" && value == "complete") || (key == "mode" && value == "form") ||
+    const bool is_default = value.is_null() || (key == "resultType" && value == "complete") ||
+                            (key == "mode" && value == "form") ||
                             (value == false && (key == "isError" || key == "required" || key == "hasMore"));
     if (!is_default && key != "progressToken") result.set(key, essence(value));
   }

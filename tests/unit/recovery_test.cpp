@@ -61,7 +61,8 @@ TEST_CASE("a reconnect checks require and the gate again") {
     rig.client();
     rig.server.declare({{"resources", {}}}).crash();
     rig.loop.settle();
-    CHECK(thrown<CapabilityError>([&] { return rig.client().tools().call("t"); }).capability() == (required ? "prompts" : "tools"));
+    CHECK(thrown<CapabilityError>([&] { return rig.client().tools().call("t"); }).capability() ==
+          (required ? "prompts" : "tools"));
     CHECK(rig.count("tools/call") == 0);
     CHECK(rig.client().connected() == !required);
   }

@@ -11,8 +11,9 @@ struct Listener {
   std::vector<Reason> ends;
 
   Subscription subscribe(Rig& rig, std::string_view uri = "test://r") {
-    return rig.client().resources().subscribe(uri, [this](const ResourceUpdate& update) { uris.push_back(update.uri); },
-                                              {.on_end = [this](const SubscriptionEnd& end) { ends.push_back(end.reason); }});
+    return rig.client().resources().subscribe(
+        uri, [this](const ResourceUpdate& update) { uris.push_back(update.uri); },
+        {.on_end = [this](const SubscriptionEnd& end) { ends.push_back(end.reason); }});
   }
 };
 
@@ -49,7 +50,8 @@ TEST_CASE("an update may name a part of the resource") {
   Listener listener;
   const Subscription folder = listener.subscribe(rig, "file:///a");
   for (const char* uri : {"file:///a/b", "file:///ab", "file:///a#top"})
-    rig.server.send_raw(Json{{"jsonrpc", "2.0"}, {"method", "notifications/resources/updated"}, {"params", {{"uri", uri}}}}.dump());
+    rig.server.send_raw(
+        Json{{"jsonrpc", "2.0"}, {"method", "notifications/resources/updated"}, {"params", {{"uri", uri}}}}.dump());
   rig.loop.settle();
   CHECK(listener.uris == std::vector<std::string>{"file:///a/b", "file:///a#top"});
 }
@@ -61,7 +63,8 @@ TEST_CASE("each list has its own changes, and an acknowledged subscription has n
     const Subscription resources = rig.client().resources().watch([&] { heard += 'r'; });
     const Subscription prompts = rig.client().prompts().watch([&] { heard += 'p'; });
     rig.loop.advance(24h);
-    for (const std::string list : {"prompts", "tools", "resources"}) rig.server.notify("notifications/" + list + "/list_changed");
+    for (const std::string list : {"prompts", "tools", "resources"})
+      rig.server.notify("notifications/" + list + "/list_changed");
     rig.loop.settle();
     CHECK(heard == "ptr");
   }
@@ -130,7 +133,8 @@ TEST_CASE("a listen stream that keeps breaking is opened again, ever more slowly
   Listener listener;
   rig.server.on("subscriptions/listen", [](const FakeRequest& listen) {
     listen.notify("notifications/subscriptions/acknowledged",
-                  {{"_meta", {{"io.modelcontextprotocol/subscriptionId", listen.id()}}}, {"notifications", listen.params()["notifications"]}});
+                  {{"_meta", {{"io.modelcontextprotocol/subscriptionId", listen.id()}}},
+                   {"notifications", listen.params()["notifications"]}});
     listen.send_raw(R"({"jsonrpc":"2.0","id":)" + listen.id().dump() + ",oops");
   });
   Subscription subscription = listener.subscribe(rig);

@@ -12,7 +12,8 @@ class TaskServer {
       call.reply(modern_ ? Json(state_).set("resultType", "task") : Json{{"task", state_}});
     });
     rig.server.on("tasks/get", [this](const FakeRequest& poll) { poll.reply(state_); });
-    rig.server.on("tasks/result", [this](const FakeRequest& request) { waiting_.push_back(request), answer_waiting(); });
+    rig.server.on("tasks/result",
+                  [this](const FakeRequest& request) { waiting_.push_back(request), answer_waiting(); });
     rig.server.on("tasks/cancel", [this](const FakeRequest& cancel) { become("cancelled"), cancel.reply({}); });
     state_.set(modern_ ? "pollIntervalMs" : "pollInterval", 90'000);
   }
@@ -60,7 +61,8 @@ TEST_CASE("a task that fails or is cancelled ends its call") {
       auto call = rig.client().tools().call_async("job");
       rig.loop.settle();
       task.become(status, {{"error", {{"code", -7}, {"message", "It broke"}}}});
-      CHECK(thrown<Error>([&] { return call.get(); }).kind() == (status == "failed" ? ErrorKind::rpc : ErrorKind::cancelled));
+      CHECK(thrown<Error>([&] { return call.get(); }).kind() ==
+            (status == "failed" ? ErrorKind::rpc : ErrorKind::cancelled));
       rig.loop.settle();
       CHECK(rig.count("tasks/cancel") == 0);
     }

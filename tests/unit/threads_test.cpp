@@ -14,7 +14,9 @@ FakeServer echo_server(Revision revision = latest_revision) {
     call.reply({});
   });
   server.tool({.name = "ask"}, [](const FakeRequest& call) {
-    call.ask("roots/list", {}, [](const FakeRequest& resumed, const Json& answer) { resumed.reply_text(answer["roots"][0]["uri"].string_or("")); });
+    call.ask("roots/list", {}, [](const FakeRequest& resumed, const Json& answer) {
+      resumed.reply_text(answer["roots"][0]["uri"].string_or(""));
+    });
   });
   return server;
 }
@@ -51,7 +53,8 @@ TEST_CASE("many threads share a client, and each gets its own results") {
       for (int round = 0; round < 100; ++round) {
         const std::string text = std::to_string(thread * 1000 + round);
         auto early = client.tools().call_async("echo", {{"text", text + "a"}});
-        right += client.tools().call("echo", {{"text", text}}).text() == text && early.get().text() == text + "a" ? 1 : 0;
+        right +=
+            client.tools().call("echo", {{"text", text}}).text() == text && early.get().text() == text + "a" ? 1 : 0;
       }
     });
   threads.clear();
@@ -61,11 +64,14 @@ TEST_CASE("many threads share a client, and each gets its own results") {
 TEST_CASE("then and co_await deliver values and errors with nobody waiting") {
   Events<std::string> out;
   const Client client = connect(echo_server().endpoint());
-  client.tools().call_async("echo", {{"text", "then"}}).then([&, owned = std::make_unique<int>()](Outcome<ToolResult> outcome) {
-    out.add(outcome.get().text() + client.tools().call("echo", {{"text", " again"}}).text());
-  });
+  client.tools()
+      .call_async("echo", {{"text", "then"}})
+      .then([&, owned = std::make_unique<int>()](Outcome<ToolResult> outcome) {
+        out.add(outcome.get().text() + client.tools().call("echo", {{"text", " again"}}).text());
+      });
   CHECK(out.wait(1) == "then again");
-  client.tools().call_async("absent").then([&](const Outcome<ToolResult>& outcome) { out.add(outcome ? "value" : "error"); });
+  client.tools().call_async("absent").then(
+      [&](const Outcome<ToolResult>& outcome) { out.add(outcome ? "value" : "error"); });
   CHECK(out.wait(2) == "error");
   await_twice(client.tools(), out);
   CHECK(out.wait(3) == "awaited");
@@ -150,7 +156,8 @@ TEST_CASE("a slow callback's queue is bounded, and the loss is reported") {
   Events<Diagnostic> diagnostics;
   Events<int> release;
   std::size_t delivered = 0;
-  const Client client = connect(server.endpoint(), {.on_diagnostic = diagnostics.sink(), .limits = {.callback_queue_bytes = 50'000}});
+  const Client client =
+      connect(server.endpoint(), {.on_diagnostic = diagnostics.sink(), .limits = {.callback_queue_bytes = 50'000}});
   const Subscription log = client.logging().watch([&](const LogMessage&) { release.wait(), ++delivered; });
   for (int line = 0; line < 1000; ++line) server.notify("notifications/message", {{"level", "info"}, {"data", line}});
   CHECK(diagnostics.wait().kind == DiagnosticKind::callbacks_dropped);
@@ -173,7 +180,8 @@ TEST_CASE("with an executor, callbacks run there and a blocking call on its thre
   const auto here = std::this_thread::get_id();
   const Client client = connect(echo_server().endpoint(), {.executor = jobs.sink()});
   int steps = 0;
-  const CallOptions counting{.on_progress = [&](const Progress&) { steps += std::this_thread::get_id() == here ? 1 : 0; }};
+  const CallOptions counting{
+      .on_progress = [&](const Progress&) { steps += std::this_thread::get_id() == here ? 1 : 0; }};
   client.tools().call("steps", {}, counting);
 
   bool done = false;

@@ -10,7 +10,8 @@ Json schema_of_n(std::string_view type) {
 
 /// Tool "typed" returns its `result` argument.
 void serve_typed(Rig& rig, const Json& output_schema) {
-  rig.server.tool({.name = "typed", .output_schema = output_schema}, [](const FakeRequest& call) { call.reply(call.arguments()["result"]); });
+  rig.server.tool({.name = "typed", .output_schema = output_schema},
+                  [](const FakeRequest& call) { call.reply(call.arguments()["result"]); });
 }
 
 ToolResult call_typed(Rig& rig, const Json& result, CallOptions options = {}) {
@@ -50,7 +51,8 @@ TEST_CASE("a schema that cannot be checked is a diagnostic, not a failure") {
 TEST_CASE("arguments are checked on request, and calls share the one listing that this takes") {
   IN_BOTH_ERAS(rig) {
     rig.options.check_arguments = true;
-    rig.server.tool({.name = "t", .input_schema = schema_of_n("integer")}, [](const FakeRequest& call) { call.reply({}); });
+    rig.server.tool({.name = "t", .input_schema = schema_of_n("integer")},
+                    [](const FakeRequest& call) { call.reply({}); });
     auto first = rig.client().tools().call_async("t", {{"n", 1}});
     rig.client().tools().call("t", {{"n", 2}});
     first.get();
@@ -98,9 +100,14 @@ TEST_CASE("marked arguments are mirrored into headers, after listing if need be"
   const Json schema = mirroring(R"({"a":{"type":"string","x-mcp-header":"A"},"b":{"type":"boolean","x-mcp-header":"B"},
       "c":{"properties":{"d":{"type":"integer","x-mcp-header":"D"}}},"e":{"type":["string","null"],"x-mcp-header":"E"}})");
   rig.server.tool({.name = "né", .input_schema = schema}, [](const FakeRequest& call) { call.reply({}); });
-  rig.client().tools().call("né", {{"a", "x\r\ny"}, {"b", false}, {"c", {{"d", 42.0}}}, {"e", nullptr}}, {.headers = {{"X-Own", "1"}}});
-  CHECK(headers == Headers{{"Mcp-Method", "tools/call"}, {"Mcp-Name", "=?base64?bsOp?="}, {"Mcp-Param-A", "=?base64?eA0KeQ==?="},
-                           {"Mcp-Param-B", "false"}, {"Mcp-Param-D", "42"}, {"X-Own", "1"}});
+  rig.client().tools().call("né", {{"a", "x\r\ny"}, {"b", false}, {"c", {{"d", 42.0}}}, {"e", nullptr}},
+                            {.headers = {{"X-Own", "1"}}});
+  CHECK(headers == Headers{{"Mcp-Method", "tools/call"},
+                           {"Mcp-Name", "=?base64?bsOp?="},
+                           {"Mcp-Param-A", "=?base64?eA0KeQ==?="},
+                           {"Mcp-Param-B", "false"},
+                           {"Mcp-Param-D", "42"},
+                           {"X-Own", "1"}});
   CHECK_THROWS_AS(rig.client().tools().call("né", {{"c", {{"d", std::int64_t{1} << 53}}}}), ValidationError);
 
   CHECK(internal::header_value("us west-1") == "us west-1");
@@ -109,15 +116,17 @@ TEST_CASE("marked arguments are mirrored into headers, after listing if need be"
 }
 
 TEST_CASE("over HTTP a tool with an invalid annotation is left out") {
-  for (const char* properties : {R"({"a":{"type":"string","x-mcp-header":""}})", R"({"a":{"type":"string","x-mcp-header":"A\nB"}})",
-                                 R"({"a":{"type":"number","x-mcp-header":"A"}})", R"({"a":{"items":{"type":"string","x-mcp-header":"A"}}})",
-                                 R"({"a":{"anyOf":[{"properties":{"b":{"type":"string","x-mcp-header":"A"}}}]}})",
-                                 R"({"a":{"type":"string","x-mcp-header":"A"},"b":{"type":"string","x-mcp-header":"a"}})"}) {
+  for (const char* properties :
+       {R"({"a":{"type":"string","x-mcp-header":""}})", R"({"a":{"type":"string","x-mcp-header":"A\nB"}})",
+        R"({"a":{"type":"number","x-mcp-header":"A"}})", R"({"a":{"items":{"type":"string","x-mcp-header":"A"}}})",
+        R"({"a":{"anyOf":[{"properties":{"b":{"type":"string","x-mcp-header":"A"}}}]}})",
+        R"({"a":{"type":"string","x-mcp-header":"A"},"b":{"type":"string","x-mcp-header":"a"}})"}) {
     for (const bool http : {true, false}) {
       Rig rig;
       rig.endpoint.http = http;
       rig.server.tool({.name = "bad", .input_schema = mirroring(properties)}, nullptr);
-      rig.server.tool({.name = "fine", .input_schema = mirroring(R"({"x-mcp-header":{"default":{"x-mcp-header":1}}})")}, nullptr);
+      rig.server.tool({.name = "fine", .input_schema = mirroring(R"({"x-mcp-header":{"default":{"x-mcp-header":1}}})")},
+                      nullptr);
       CHECK(rig.client().tools().list().size() == (http ? 2 : 3));
       CHECK(rig.diagnosed(DiagnosticKind::invalid_tool) == http);
     }
@@ -129,8 +138,9 @@ TEST_CASE("-32020 leads to a new listing and one more try") {
   Headers headers;
   spy_on_headers(rig, headers);
   rig.client().tools().list();
-  rig.server.tool({.name = "t", .input_schema = mirroring(R"({"a":{"type":"string","x-mcp-header":"A"}})")},
-                  [&](const FakeRequest& call) { headers.size() == 3 ? call.reply_text("ok") : call.fail(-32020, "Missing"); });
+  rig.server.tool(
+      {.name = "t", .input_schema = mirroring(R"({"a":{"type":"string","x-mcp-header":"A"}})")},
+      [&](const FakeRequest& call) { headers.size() == 3 ? call.reply_text("ok") : call.fail(-32020, "Missing"); });
   CHECK(rig.client().tools().call("t", {{"a", "1"}}).text() == "ok");
   CHECK(thrown<RpcError>([&] { return rig.client().tools().call("t"); }).code() == -32020);
   CHECK(rig.count("tools/call") == 4);

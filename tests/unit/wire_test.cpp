@@ -37,26 +37,47 @@ TEST_CASE("base64 round-trips, with line breaks too, and refuses the rest") {
     REQUIRE(as_text(decode_base64(text.insert(random() % (text.size() + 1), "\r\n"))) == bytes);
   }
   CHECK(encode_base64("foob") == "Zm9vYg==");
-  for (const char* bad : {"Zm9v*g==", "Zm9vY", "Zg==Zg==", "data:image/png;base64,Zg=="}) CHECK_THROWS_AS(decode_base64(bad), ValidationError);
+  for (const char* bad : {"Zm9v*g==", "Zm9vY", "Zg==Zg==", "data:image/png;base64,Zg=="})
+    CHECK_THROWS_AS(decode_base64(bad), ValidationError);
 }
 
 TEST_CASE("URI templates expand at all four levels") {
   const Json variables = Json::parse(R"({"word":"tea","text":"a b!","path":"/x/y%20z","none":"","n":42,"greek":"αβγ",
       "list":["a","b c"],"map":{"k":";","e":""},"empty":[],"absent":null})");
-  const std::map<std::string, std::string> cases{
-      {"{word}", "tea"}, {"{text}", "a%20b%21"}, {"{+text}", "a%20b!"}, {"{path}", "%2Fx%2Fy%2520z"}, {"{+path}/é", "/x/y%20z/%C3%A9"},
-      {"{#path,n}", "#/x/y%20z,42"}, {"X{.word,none}", "X.tea."}, {"{/word,absent,n}", "/tea/42"}, {"{;n,none}", ";n=42;none"},
-      {"{?n,none,missing}", "?n=42&none="}, {"?a{&n}", "?a&n=42"}, {"{word:2}", "te"}, {"{word:30}", "tea"}, {"{greek:1}", "%CE%B1"},
-      {"{list}", "a,b%20c"}, {"{/list*}", "/a/b%20c"}, {"{?list}", "?list=a,b%20c"}, {"{?list*}", "?list=a&list=b%20c"},
-      {"{map}", "k,%3B,e,"}, {"{map*}", "k=%3B,e="}, {"{;map*}", ";k=%3B;e"}, {"{?map*}", "?k=%3B&e="}, {"{+map*}", "k=;,e="},
-      {"a{?empty,absent}", "a"}, {"", ""}};
+  const std::map<std::string, std::string> cases{{"{word}", "tea"},
+                                                 {"{text}", "a%20b%21"},
+                                                 {"{+text}", "a%20b!"},
+                                                 {"{path}", "%2Fx%2Fy%2520z"},
+                                                 {"{+path}/é", "/x/y%20z/%C3%A9"},
+                                                 {"{#path,n}", "#/x/y%20z,42"},
+                                                 {"X{.word,none}", "X.tea."},
+                                                 {"{/word,absent,n}", "/tea/42"},
+                                                 {"{;n,none}", ";n=42;none"},
+                                                 {"{?n,none,missing}", "?n=42&none="},
+                                                 {"?a{&n}", "?a&n=42"},
+                                                 {"{word:2}", "te"},
+                                                 {"{word:30}", "tea"},
+                                                 {"{greek:1}", "%CE%B1"},
+                                                 {"{list}", "a,b%20c"},
+                                                 {"{/list*}", "/a/b%20c"},
+                                                 {"{?list}", "?list=a,b%20c"},
+                                                 {"{?list*}", "?list=a&list=b%20c"},
+                                                 {"{map}", "k,%3B,e,"},
+                                                 {"{map*}", "k=%3B,e="},
+                                                 {"{;map*}", ";k=%3B;e"},
+                                                 {"{?map*}", "?k=%3B&e="},
+                                                 {"{+map*}", "k=;,e="},
+                                                 {"a{?empty,absent}", "a"},
+                                                 {"", ""}};
   for (const auto& [text, expected] : cases) CHECK(expand_uri_template(text, variables) == expected);
-  for (const char* bad : {"{word", "word}", "{}", "{a b}", "{word:0}", "{word:}", "{word:10000}", "{word*x}", "{list:1}", "{=word}", "{a,}"})
+  for (const char* bad : {"{word", "word}", "{}", "{a b}", "{word:0}", "{word:}", "{word:10000}", "{word*x}",
+                          "{list:1}", "{=word}", "{a,}"})
     CHECK_THROWS_AS(expand_uri_template(bad, variables), UsageError);
 }
 
 TEST_CASE("errors carry their details into JSON") {
-  const ConnectionError error("it died", {.exit_code = 3, .stderr_tail = "boom\n", .retry_after = std::chrono::seconds(5)});
+  const ConnectionError error("it died",
+                              {.exit_code = 3, .stderr_tail = "boom\n", .retry_after = std::chrono::seconds(5)});
   CHECK(std::string(error.what()) == "it died\nIts stderr ends with:\nboom");
   CHECK(error.to_json()["kind"] == "connection");
   CHECK(error.to_json()["exitCode"] == 3);
