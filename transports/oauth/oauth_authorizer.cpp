@@ -126,8 +126,8 @@ Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_sou
   if (need.more_scope() && enough_scope && !another_token && !stored.access_token.empty()) co_return Renewal::none;
   if (enough_scope && !stored.refresh_token.empty() && need.tried < Renewal::refreshed) {
     stored = co_await grants.refresh(stored);
-    co_await entry.save(stored);
     adopt(stored);
+    co_await entry.save(stored);
     if (!stored.access_token.empty()) co_return Renewal::refreshed;
   }
 
@@ -135,6 +135,9 @@ Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_sou
   if (!std::holds_alternative<AuthorizationCode>(options_.grant)) {
     stored = co_await grants.unattended(request, stop.get_token());
   } else if (options_.browser && need.may_ask_person) {
+    // A server that has forgotten a registration tells only the person, so the next login must not try it again.
+    const Credentials unregistered{.scope = stored.scope};
+    if (!stored.redirect_uri.empty() && !need.more_scope()) co_await entry.save(unregistered);
     entry.unlock();
     const std::function<void(bool)> on_person = [this](bool waiting) { set_waiting_for_person(waiting); };
     stored = co_await grants.log_in(request, stop, on_person);
@@ -145,8 +148,8 @@ Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_sou
                "` and use its token file, or set `OAuthOptions::browser`, or use a grant that needs no person."),
         {{"error", "login_required"}, {"scope", request.scope}});
   }
-  co_await entry.save(stored);
   adopt(stored);
+  co_await entry.save(stored);
   co_return Renewal::granted;
 }
 
