@@ -69,8 +69,8 @@ class LoopbackReceiver {
         const std::string target = visitor->target();
         const bool ours = target.starts_with(concat(path, "?")) && internal::query_fields(target)["state"] == state;
         visitor->answer(ours);
-        if (ours) return origin_ + target;
         visitor = visitors_.erase(visitor);
+        if (ours) return origin_ + target;
       }
     }
     throw CancelledError("nobody waits for the login any more");
