@@ -3,5 +3,5 @@
 find_package(CURL 7.87 REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 
-parley_library(parley parley transports/http transports/oauth)
+parley_library(parley parley transports/config transports/http transports/oauth)
 target_link_libraries(parley PUBLIC parley_core PRIVATE CURL::libcurl OpenSSL::Crypto)

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <system_error>
 
+#include "client/json/utf8.hpp"
+
 namespace parley::internal {
 
 std::string read_stored_file(const std::string& path) {
@@ -26,7 +28,7 @@ void require_format(const Json& header, std::string_view key, std::string_view w
   const Json* version = header.find(key);
   if (version == nullptr) throw UsageError(concat("this is not a ", what, ": it has no \"", key, "\" member"));
   if (*version != 1)
-    throw UsageError(concat("this ", what, " is in format ", in_quotes(version->dump()), ", and this Parley reads 1"));
+    throw UsageError(concat("this ", what, " is in format ", excerpt(version->dump()), ", and this Parley reads 1"));
 }
 
 }  // namespace parley::internal

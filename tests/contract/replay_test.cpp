@@ -136,7 +136,7 @@ TEST_CASE("a recording is read as people save it, and a bad one is refused with 
   const std::vector<std::pair<std::string, const char*>> rows = {
       {"", "it is empty"},
       {line, "not a recording"},
-      {R"({"parleyRecording":2})", "format \"2\""},
+      {R"({"parleyRecording":2})", "format 2"},
       {header + "\n\n{\"connection\":", "line 3"},
       {header + "\n{\"sent\":{}}", "line 2: it needs a \"connection\""},
       {header + "\n{\"connection\":1}", "one of these"},

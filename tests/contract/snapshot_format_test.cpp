@@ -35,7 +35,7 @@ TEST_CASE("a bad snapshot is refused with its cause") {
   const std::vector<std::pair<std::string, const char*>> rows = {
       {"{\n<<<<<<< HEAD", "line 2"},
       {"[]", "not a snapshot"},
-      {with("parleySnapshot", "2"), "format \"2\""},
+      {with("parleySnapshot", "2"), "format 2"},
       {with("revision", "'2031-01-01'"), "2031-01-01"},
       {with("tools", "null"), "/tools must be an array"},
       {with("tools", "[{}]"), "/tools/0/name is required"},

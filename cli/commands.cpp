@@ -1,0 +1,49 @@
+#include "cli/commands.hpp"
+
+#include <array>
+
+namespace parley::cli {
+
+std::span<const Command> commands() {
+  constexpr std::size_t many = SIZE_MAX;
+  static constexpr auto table = std::to_array<Command>({
+      {"info", "", 0, 0, "Show the server's name, revision and capabilities", info_command},
+      {"tools", "[TOOL]", 0, 1, "List the tools, or describe one", tools_command},
+      {"resources", "", 0, 0, "List the resources", resources_command},
+      {"templates", "", 0, 0, "List the resource templates", templates_command},
+      {"prompts", "", 0, 0, "List the prompts", prompts_command},
+      {"call", "TOOL [KEY=VALUE...]", 1, many, "Call a tool", call_command},
+      {"read", "URI", 1, 1, "Read a resource", read_command},
+      {"prompt", "NAME [KEY=VALUE...]", 1, many, "Fill in a prompt", prompt_command},
+      {"watch", "URI", 1, 1, "Report each change of a resource", watch_command},
+      {"require", "PATH...", 1, many, "Fail unless these capabilities are declared", require_command},
+      {"snapshot", "", 0, 0, "Print the server's contract", snapshot_command},
+      {"diff", "OLD.json [NEW.json]", 1, 2, "Compare a snapshot with another, or with the server", diff_command},
+      {"check", "", 0, 0, "Find out whether the server tells the truth", check_command},
+      {"run", "FILE", 1, 1, "Make many calls with expectations, on one connection", run_command},
+      {"login", "", 0, 0, "Authorize in a browser, and keep the tokens", login_command},
+  });
+  return table;
+}
+
+Exit exit_for(const Error& error) {
+  switch (error.kind()) {
+    case ErrorKind::usage:
+      return Exit::usage;
+    case ErrorKind::validation:
+      return error.to_json().contains("result") ? Exit::server : Exit::usage;
+    case ErrorKind::capability:
+      return Exit::capability;
+    case ErrorKind::connection:
+    case ErrorKind::version:
+      return Exit::connection;
+    case ErrorKind::timeout:
+      return Exit::timeout;
+    case ErrorKind::authorization:
+      return Exit::authorization;
+    default:
+      return Exit::server;
+  }
+}
+
+}  // namespace parley::cli

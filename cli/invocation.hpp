@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "parley/call.hpp"
+
+namespace parley::cli {
+
+struct Command;
+
+/// The command line, checked for form.
+struct Invocation {
+  const Command* command = nullptr;  ///< Null when `help` is all that was asked for.
+  std::string help{};
+  std::vector<std::string> operands{};
+
+  std::vector<std::string> program{};
+  std::string url{};
+  std::string config{};
+  std::string server{};
+  std::string replay{};
+  std::vector<std::string> env{};
+  bool inherit_env = false;
+  std::string cwd{};
+  std::vector<std::string> headers{};
+
+  std::optional<Duration> timeout{};
+  std::optional<Revision> revision{};
+  std::vector<std::string> assume{};
+  std::vector<std::string> declare{};
+  bool strict = false;
+  bool json = false;
+  bool trace = false;
+  bool show_stderr = false;
+  std::string record{};
+
+  std::string arguments{};
+  bool no_check = false;
+  std::string save{};
+  std::string junit{};
+  bool exact = false;
+  std::vector<std::string> calls{};
+  std::size_t count = 0;
+  std::string client_id{};
+  std::vector<std::string> scopes{};
+  std::uint16_t callback_port = 0;
+
+  /// How many ways of reaching a server were given.
+  [[nodiscard]] int targets() const;
+};
+
+/// Reads the words after the program's name. Throws `UsageError`.
+Invocation parse_invocation(std::span<const std::string> words);
+
+}  // namespace parley::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "parley/tools.hpp"
+
+namespace parley::cli {
+
+/// The tool of this name. Otherwise throws a `UsageError` with a suggestion.
+const Tool& tool_named(const std::vector<Tool>& tools, const std::string& name);
+
+}  // namespace parley::cli

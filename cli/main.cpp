@@ -1,0 +1,65 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/junit.hpp"
+
+namespace parley::cli {
+namespace {
+
+/// As shells report a process that a signal ended.
+constexpr int signal_exit(int number) { return 128 + number; }
+
+Exit execute(const Invocation& given) {
+  if (given.command == nullptr) {
+    print({given.help});
+    return Exit::success;
+  }
+  Target target(given);
+  try {
+    const Exit exit = given.command->run(given, target);
+    target.finish();
+    return exit;
+  } catch (const Error& error) {
+    // A report left from an earlier run must not pass for this one's.
+    write_junit(given, {{.name = std::string(given.command->name), .failure = error.what(), .is_error = true}});
+    throw;
+  }
+}
+
+int execute_and_report(const std::vector<std::string>& words) {
+  // Known apart from the rest, so that a mistake in the rest is reported as JSON too.
+  const auto options_end = std::ranges::find(words, "--");
+  const bool json = std::find(words.begin(), options_end, "--json") != options_end;
+  try {
+    return static_cast<int>(execute(parse_invocation(words)));
+  } catch (const Error& error) {
+    if (json) {
+      print_json(error.to_json(), true);
+    } else {
+      tell({{"parley: ", Style::red}, error.what()});
+    }
+    return interrupting_signal() != 0 ? signal_exit(interrupting_signal()) : static_cast<int>(exit_for(error));
+  }
+}
+
+}  // namespace
+}  // namespace parley::cli
+
+int main(int argc, char** argv) {
+  using namespace parley::cli;
+  prepare_streams();
+  try {
+    return execute_and_report({argv + 1, argv + argc});
+  } catch (const OutputFailed& failed) {
+    constexpr int broken_pipe = 13;
+    if (failed.error == EPIPE || interrupting_signal() != 0)
+      return signal_exit(failed.error == EPIPE ? broken_pipe : interrupting_signal());
+    tell({"parley: cannot write to stdout: ", std::strerror(failed.error)});
+  } catch (const std::exception& error) {
+    tell({"parley: ", error.what()});
+  }
+  return static_cast<int>(Exit::usage);
+}

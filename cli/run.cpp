@@ -1,0 +1,82 @@
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "cli/files.hpp"
+#include "cli/junit.hpp"
+#include "cli/run_file.hpp"
+
+namespace parley::cli {
+namespace {
+
+StepOutcome perform(const Client& client, const Step& step, bool checked) {
+  CallOptions options = call_options();
+  options.timeout = options.idle_timeout = step.timeout;
+  options.bypass_cache = true;
+  if (step.verb == Step::Verb::call) {
+    options.check_arguments = options.check_result = checked;
+    const ToolResult result = client.tools().call(step.subject, step.arguments, options);
+    return {to_json(result), result.text()};
+  }
+  if (step.verb == Step::Verb::read) {
+    const ReadResult result = client.resources().read(step.subject, options);
+    return {to_json(result), result.text()};
+  }
+  if (step.verb == Step::Verb::prompt) {
+    const PromptResult result = client.prompts().get(step.subject, step.arguments, options);
+    ToolResult blocks;
+    for (const PromptMessage& message : result.messages) blocks.content.push_back(message.content);
+    return {to_json(result), blocks.text()};
+  }
+  if (step.verb == Step::Verb::require) client.require({step.subject});
+  const Json result = step.verb == Step::Verb::require
+                          ? client.capabilities().get(step.subject)
+                          : client.request(step.subject, step.arguments, {.call = options});
+  return {result, result.dump()};
+}
+
+void print_step(const Step& step, const StepOutcome& outcome, const std::vector<std::string>& unmet, bool json) {
+  if (json) {
+    return print_json({{"name", step.name},
+                       {"passed", unmet.empty()},
+                       {"failures", Json::array(unmet)},
+                       {outcome.error ? "error" : "result", outcome.error.value_or(outcome.result)}},
+                      true);
+  }
+  print({unmet.empty() ? Span("ok    ", Style::green) : Span("FAIL  ", Style::red), one_line(step.name)});
+  for (const std::string& sentence : unmet) print({"      ", one_line(sentence)});
+}
+
+}  // namespace
+
+Exit run_command(const Invocation& given, Target& target) {
+  const std::string text = read_input(given.operands.front());
+  const std::vector<Step> steps = reading(given.operands.front(), [&] { return parse_run_file(text); });
+  const Client& client = target.connect();
+
+  std::vector<ReportCase> cases;
+  std::size_t failed = 0;
+  Exit exit = Exit::failed;
+  for (const Step& step : steps) {
+    const auto start = std::chrono::steady_clock::now();
+    StepOutcome outcome;
+    try {
+      outcome = perform(client, step, !given.no_check);
+    } catch (const Error& error) {
+      if (interrupting_signal() != 0) throw;
+      if (error.kind() == ErrorKind::connection && !step.expect.contains("error")) exit = Exit::connection;
+      outcome.error = error.to_json();
+    }
+    ReportCase& report = cases.emplace_back(ReportCase{step.name});
+    report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const std::vector<std::string> unmet = unmet_expectations(step.expect, outcome);
+    for (const std::string& sentence : unmet) report.failure.append(sentence).append("\n");
+    if (!unmet.empty()) ++failed;
+    print_step(step, outcome, unmet, given.json);
+  }
+  write_junit(given, cases);
+  if (!given.json)
+    print({"\n" + counted(steps.size(), "step") + ": " + std::to_string(steps.size() - failed) + " passed, " +
+           std::to_string(failed) + " failed."});
+  return failed == 0 ? Exit::success : exit;
+}
+
+}  // namespace parley::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+// What the command needs from the operating system.
+namespace parley::cli {
+
+enum class Stream : std::uint8_t { in, out, err };
+
+/// Called first. A closed pipe then fails a write instead of ending the process.
+void prepare_streams();
+bool is_terminal(Stream stream);
+std::size_t terminal_width(Stream stream);
+/// This process's variables, as NAME=VALUE.
+std::vector<std::string> environment();
+
+/// From the first call on, Ctrl-C and SIGTERM stop this token instead of the process, so that a child can be ended.
+std::stop_token interruption();
+/// The signal that stopped it, or zero.
+int interrupting_signal();
+
+/// A line from the terminal, without its end. Nothing at the end of input, or once `stop` is stopped.
+std::optional<std::string> read_line(const std::stop_token& stop, bool echo = true);
+
+}  // namespace parley::cli

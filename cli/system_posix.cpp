@@ -1,0 +1,110 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+#include <thread>
+
+#include "cli/system.hpp"
+
+namespace parley::cli {
+namespace {
+
+std::atomic<int> caught_signal = 0;
+std::atomic<int> signal_pipe = -1;
+
+std::array<int, 2> open_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return ends;
+}
+
+void wake(int descriptor) { [[maybe_unused]] const auto written = write(descriptor, "", 1); }
+
+void on_signal(int number) {
+  const int saved = errno;
+  if (int none = 0; caught_signal.compare_exchange_strong(none, number)) wake(signal_pipe);
+  errno = saved;
+}
+
+std::stop_token catch_signals() {
+  const std::stop_source source;
+  const auto ends = open_pipe();
+  signal_pipe = ends[1];
+  std::thread([source = source, from = ends[0]]() mutable {
+    for (char byte = 0; read(from, &byte, 1) < 0 && errno == EINTR;) {
+    }
+    source.request_stop();
+  }).detach();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // Under nohup.
+    action.sa_handler = on_signal;
+    sigaction(number, &action, nullptr);
+  }
+  return source.get_token();
+}
+
+std::optional<std::string> read_until_woken(int woken) {
+  std::string line;
+  for (char byte = 0;;) {
+    std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {woken, POLLIN, 0}}};
+    if (poll(watched.data(), watched.size(), -1) < 0 && errno == EINTR) continue;
+    if (watched[1].revents != 0 || read(STDIN_FILENO, &byte, 1) != 1) return std::nullopt;
+    if (byte == '\n') return line;
+    line += byte;
+  }
+}
+
+}  // namespace
+
+void prepare_streams() { std::signal(SIGPIPE, SIG_IGN); }
+
+bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) == 1; }
+
+std::size_t terminal_width(Stream stream) {
+  winsize size{};
+  return ioctl(static_cast<int>(stream), TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
+}
+
+std::vector<std::string> environment() {
+  std::vector<std::string> entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
+  return entries;
+}
+
+std::stop_token interruption() {
+  static const std::stop_token token = catch_signals();
+  return token;
+}
+
+int interrupting_signal() { return caught_signal; }
+
+std::optional<std::string> read_line(const std::stop_token& stop, bool echo) {
+  termios usual{};
+  const bool hidden = !echo && tcgetattr(STDIN_FILENO, &usual) == 0;
+  termios silent = usual;
+  silent.c_lflag = (silent.c_lflag & ~static_cast<tcflag_t>(ECHO)) | ECHONL;
+  const auto ends = open_pipe();
+  std::optional<std::string> line;
+  {
+    const auto give_up = [&] { wake(ends[1]); };
+    const std::stop_callback on_stop(stop, give_up);
+    const std::stop_callback on_interrupt(interruption(), give_up);
+    if (hidden) tcsetattr(STDIN_FILENO, TCSANOW, &silent);
+    line = read_until_woken(ends[0]);
+  }
+  if (hidden) tcsetattr(STDIN_FILENO, TCSANOW, &usual);
+  for (const int end : ends) close(end);
+  return line;
+}
+
+}  // namespace parley::cli

@@ -1,0 +1,5 @@
+parley_program(cli-test-server server/server.cpp)
+target_link_libraries(cli-test-server PRIVATE parley::testing)
+
+parley_test_suite(cli parley_cli_parts)
+add_dependencies(test-cli parley-cli cli-test-server sample-server)

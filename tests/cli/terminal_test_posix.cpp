@@ -1,0 +1,70 @@
+#include <csignal>
+#include <sstream>
+
+#include "cli/text.hpp"
+#include "tests/cli/process.hpp"
+
+namespace parley::test {
+namespace {
+
+Words on_xterm(Words words, const char* no_color = "") {
+  words.insert(words.begin(), {"env", "TERM=xterm", std::string("NO_COLOR=") + no_color});
+  return words;
+}
+
+}  // namespace
+
+TEST_CASE("a terminal gets an aligned table that fits, in colour unless NO_COLOR is set") {
+  CHECK_CONTAINS(Process(on_xterm(parley_with({"tools"})), true).finish().out, "\x1b[1mecho\x1b[0m");
+  const std::string plain = Process(on_xterm(parley_with({"tools"}), "1"), true).finish().out;
+  CHECK(!contains(plain, "\x1b"));
+  CHECK_CONTAINS(plain, "TOOL      ARGUMENTS      DESCRIPTION\r\necho      [zip] [count]  Returns its");
+  std::istringstream lines(plain);
+  for (std::string line; std::getline(lines, line, '\r'); lines.ignore()) CHECK(cli::columns_of(line) <= 80);
+}
+
+TEST_CASE("a form is filled in at the terminal, in both eras") {
+  for (const char* revision : {"2025-11-25", "2026-07-28"}) {
+    Process process(on_xterm(parley_with({"call", "ask"}, {revision})), true);
+    const std::vector<std::pair<const char*, const char*>> dialogue = {
+        {"Answer? [Y/n] ", "\n"}, {"required): ", "\n"}, {"required): ", "01234\n"}, {"(integer): ", "12\n"},
+        {"(integer): ", "2\n"},   {"(y/n): ", "y\n"},    {"[\"second\"]: ", "\n"}};
+    for (const auto& [question, answer] : dialogue) process.await(question), process.type(answer);
+    CHECK_CONTAINS(process.finish().out,
+                   R"({"action":"accept","content":{"class":"second","seats":2,"window":true,"zip":"01234"}})");
+  }
+}
+
+TEST_CASE("a question can be declined, dismissed or interrupted") {
+  for (const auto& [keys, shown] : {std::pair("n\n", "\"decline\""), {"\x04", "\"cancel\""}, {"\x03", "cancelled"}}) {
+    Process process(on_xterm(parley_with({"call", "ask"})), true);
+    process.await("Answer?");
+    process.type(keys);
+    CHECK_CONTAINS(process.finish().out, shown);
+  }
+}
+
+TEST_CASE("a progress bar shows, and Ctrl-C cancels the call on the wire") {
+  Process process(on_xterm(parley_with({"call", "hang", "--trace"})), true);
+  process.await("[######------------------]  25%");
+  process.type("\x03");
+  const Ended ended = process.finish();
+  CHECK(ended.code == 128 + SIGINT);
+  CHECK_CONTAINS(ended.out, "notifications/cancelled");
+}
+
+TEST_CASE("SIGTERM leaves no child, whether it comes while connecting or during a call") {
+  // The shell outlives the server, and would outlive the command.
+  const std::string script = "echo $$ > \"$0\"; \"$@\"; exec sleep 60";
+  for (const auto& [trait, sign] : {std::pair("mute", "\"initialize\""), {"", "notifications/progress"}}) {
+    const TempFolder folder;
+    Process process({program_path("parley"), "call", "hang", "--trace", "--revision", "2025-11-25", "--", "sh", "-c",
+                     script, folder / "id", program_path("cli-test-server"), "2025-11-25", trait});
+    process.await(sign);
+    process.signal(SIGTERM);
+    CHECK(process.finish().code == 128 + SIGTERM);
+    CHECK(kill(std::stoi(read_file(folder / "id")), 0) == -1);
+  }
+}
+
+}  // namespace parley::test
