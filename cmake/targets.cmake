@@ -20,6 +20,8 @@ function(parley_compile_options target)
                                              -Wold-style-cast -Wnon-virtual-dtor -Woverloaded-virtual -Werror)
     # g++ 12 reports these inside std::string and std::optional when it optimises (its bugs 105329 and 80635).
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+    # It also takes a lambda in a coroutine of a unity build for one in a header.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   endif()
 endfunction()
 
