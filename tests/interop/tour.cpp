@@ -123,10 +123,9 @@ void tour_tasks(const Client& client) {
 }  // namespace
 
 Handlers obliging_handlers() {
-  return {.form =
-              [](const FormRequest&) {
-                return ElicitResult::accept({{"name", "Someone"}});
-              },
+  // The official JSON Schema, unlike the TypeScript that it is made from, allows only whole numbers in a form.
+  const auto fill_in = [](const FormRequest&) { return ElicitResult::accept({{"name", "Someone"}, {"number", 3}}); };
+  return {.form = fill_in,
           .url = [](const UrlRequest&) { return ElicitResult::accept(); },
           .sampling_with_tools =
               [](const SamplingRequest&) {

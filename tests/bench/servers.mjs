@@ -1,0 +1,64 @@
+// Starts what a workload talks to. Everything listens on loopback only, and ends with `stop`.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+
+async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+async function untilListening(port) {
+  for (let tries = 0; tries < 500; tries++) {
+    const socket = connect(port, "127.0.0.1");
+    if (await once(socket, "connect").then(() => socket.destroy(), () => pause(10))) return;
+  }
+  throw new Error("nginx did not start");
+}
+
+async function behindNginx(url, folder, core) {
+  const [port, certificate, key] = [await freePort(), join(folder, "cert.pem"), join(folder, "key.pem")];
+  execFileSync("openssl", ["req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-keyout", key,
+    "-out", certificate, "-subj", "/CN=bench", "-addext", "subjectAltName=IP:127.0.0.1"], { stdio: "ignore" });
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${folder};`).join(" ");
+  writeFileSync(join(folder, "nginx.conf"), `daemon off; master_process off; pid nginx.pid; events {}
+    http { access_log off; ${temporary} keepalive_requests 100000000;
+      upstream mcp { server ${new URL(url).host}; keepalive 128; }
+      server { listen 127.0.0.1:${port} ssl http2; ssl_certificate ${certificate}; ssl_certificate_key ${key};
+        location / { proxy_pass http://mcp; proxy_http_version 1.1; proxy_set_header Connection "";
+          proxy_max_temp_file_size 0; proxy_buffers 64 64k; } } }`);
+  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
+  const nginx = spawn("taskset", ["-c", core, "nginx", "-p", folder, "-e", "stderr", "-c", "nginx.conf"], { env, stdio: "inherit" });
+  await untilListening(port);
+  return { nginx, target: `https://127.0.0.1:${port}/mcp`, env: { SSL_CERT_FILE: certificate, NODE_EXTRA_CA_CERTS: certificate } };
+}
+
+export async function startServer(program, via, env, [core, otherCore]) {
+  if (!via) return { target: program, stop() {} };
+  const folder = mkdtempSync(join(tmpdir(), "parley-bench-"));
+  const clean = () => rmSync(folder, { recursive: true });
+  if (via === "far") {
+    const target = join(folder, "server");
+    writeFileSync(target, `#!/bin/sh\nexec taskset -c ${otherCore} "$BENCH_SERVER"\n`, { mode: 0o755 });
+    return { target, env: { BENCH_SERVER: program }, stop: clean };
+  }
+  const flags = via === "sse" ? ["--http", "--sse"] : ["--http"];
+  const server = spawn("taskset", ["-c", core, program, ...flags], { env, stdio: ["pipe", "pipe", "inherit"] });
+  const url = String(await once(server.stdout, "data")).trim();
+  const front = via === "https" ? await behindNginx(url, folder, core) : { target: url };
+  return {
+    ...front,
+    async stop() {
+      server.stdin.end();
+      if (front.nginx?.kill()) await once(front.nginx, "exit");
+      clean();
+    },
+  };
+}
