@@ -131,7 +131,12 @@ Exit call_command(const Invocation& given, Target& target) {
   const std::string& name = given.operands.front();
   Json arguments = given_arguments(given);
   const Client& client = target.connect();
-  const std::vector<Tool> tools = client.tools().list(request_options());
+  std::vector<Tool> tools;
+  try {
+    tools = client.tools().list(request_options());
+  } catch (const RpcError&) {
+    if (!given.no_check) throw;  // Otherwise the list is wanted only for its types.
+  }
   const bool unlisted = given.no_check && std::ranges::count(tools, name, &Tool::name) == 0;
   const Json schema = unlisted ? Json() : tool_named(tools, name).input_schema;
   arguments = with_assignments(arguments, std::span(given.operands).subspan(1), schema);

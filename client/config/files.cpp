@@ -12,7 +12,6 @@
 namespace parley::internal::config {
 namespace {
 
-constexpr std::size_t max_file_mib = 64;
 constexpr std::string_view blanks = " \t\r";
 
 void skip_blanks(std::string_view& text) { text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size())); }
@@ -65,7 +64,7 @@ std::string path_to_utf8(const std::filesystem::path& path) {
   return {text.begin(), text.end()};
 }
 
-std::string read_text_file(const std::filesystem::path& path) {
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_file_mib) {
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 16384> block{};

@@ -23,7 +23,7 @@ Json setting(const Json& object, std::initializer_list<std::string_view> keys);
 
 std::filesystem::path path_from_utf8(std::string_view text);
 std::string path_to_utf8(const std::filesystem::path& path);
-std::string read_text_file(const std::filesystem::path& path);
+std::string read_text_file(const std::filesystem::path& path, std::size_t max_file_mib = 64);
 
 /// The `NAME=value` lines of an `envFile`.
 std::map<std::string, std::string> parse_env_file(std::string_view text);

@@ -1,26 +1,21 @@
 #include "client/contract/files.hpp"
 
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
+#include "client/config/reading.hpp"
 #include "client/json/utf8.hpp"
 
 namespace parley::internal {
 
 std::string read_stored_file(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 65536> piece{};
-  while (file.read(piece.data(), piece.size()).gcount() > 0)
-    text.append(piece.data(), static_cast<std::size_t>(file.gcount()));
-  if (!file.eof()) throw UsageError(concat("cannot read ", path, ": ", std::generic_category().message(errno)));
-  return text;
+  constexpr std::size_t max_mib = 1024;
+  return config::read_text_file(config::path_from_utf8(path), max_mib);
 }
 
 void write_stored_file(const std::string& path, std::string_view text) {
-  if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
+  if (!(std::ofstream(config::path_from_utf8(path), std::ios::binary) << text << std::flush))
     throw UsageError(concat("cannot write ", path, ": ", std::generic_category().message(errno)));
 }
 

@@ -12,7 +12,8 @@ struct KeywordGroup {
 };
 
 constexpr auto keyword_groups = std::to_array<KeywordGroup>({
-    {" type const ", {Treatment::selects}},
+    {" type ", {Treatment::selects, Family::every, Form::types}},
+    {" const ", {Treatment::selects}},
     {" enum ", {Treatment::selects, Family::every, Form::list}},
     {" description title default examples example deprecated readOnly writeOnly $comment ", {Treatment::note}},
     {" enumNames discriminator markdownDescription ", {Treatment::note}},
@@ -43,6 +44,11 @@ constexpr auto keyword_groups = std::to_array<KeywordGroup>({
     {" unevaluatedProperties unevaluatedItems $dynamicRef $recursiveRef ", {Treatment::beyond}},
 });
 
+bool is_type_name(const Json& name) {
+  constexpr std::array<std::string_view, 7> all{"null", "boolean", "integer", "number", "string", "array", "object"};
+  return std::ranges::count(all, name.string_or({})) != 0;
+}
+
 }  // namespace
 
 Family family_of(const Json& value) noexcept {
@@ -69,6 +75,8 @@ bool Keyword::well_formed(const Json& value) const noexcept {
       return value.is_array();
     case Form::texts:
       return value.is_array() && std::ranges::all_of(value, &Json::is_string);
+    case Form::types:
+      return is_type_name(value) || (value.is_array() && std::ranges::all_of(value, is_type_name));
     case Form::schema_map:
       return value.is_object() || (value.is_array() && value.empty());  // PHP writes {} as [].
     default:

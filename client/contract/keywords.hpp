@@ -28,7 +28,19 @@ enum class Treatment : std::uint8_t {
 };
 
 /// The shape of a keyword's value.
-enum class Form : std::uint8_t { any, number, boolean, text, list, texts, schema, schemas, schema_or_list, schema_map };
+enum class Form : std::uint8_t {
+  any,
+  number,
+  boolean,
+  text,
+  list,
+  texts,
+  types,
+  schema,
+  schemas,
+  schema_or_list,
+  schema_map
+};
 
 struct Keyword {
   Treatment treatment = Treatment::unknown;

@@ -40,13 +40,16 @@ std::string some_of(const std::vector<std::string>& values) {
 
 }  // namespace
 
-std::string member_path(std::string_view parent, std::string_view name) {
+std::string shortened_path(std::string_view path) {
   constexpr std::size_t longest = 400;
+  if (path.size() <= longest) return std::string(path);
+  return repair_utf8(concat(path.substr(0, longest / 3), "...", path.substr(path.size() - longest / 2)));
+}
+
+std::string member_path(std::string_view parent, std::string_view name) {
   constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
   const bool word = !name.empty() && name.size() < 100 && name.find_first_not_of(plain) == std::string_view::npos;
-  const std::string path = word ? concat(parent, ".", name) : concat(parent, "[", in_quotes(name), "]");
-  if (path.size() <= longest) return path;
-  return repair_utf8(concat(path.substr(0, longest / 3), "...", path.substr(path.size() - longest / 2)));
+  return shortened_path(word ? concat(parent, ".", name) : concat(parent, "[", in_quotes(name), "]"));
 }
 
 std::string change_sentence(std::string_view what, const Json& before, const Json& after) {

@@ -11,7 +11,9 @@ namespace parley::internal::contract {
 /// An input may get wider, and an output narrower.
 enum class Flow : std::uint8_t { input, output };
 
-/// The path of a member, with a name that is not a plain word in brackets. Very long paths lose their middle.
+/// A very long path loses its middle, so that depth does not make reports quadratic.
+std::string shortened_path(std::string_view path);
+/// The path of a member, with a name that is not a plain word in brackets.
 std::string member_path(std::string_view parent, std::string_view name);
 /// "X changed from A to B", or that it was added or removed. Null stands for absent.
 std::string change_sentence(std::string_view what, const Json& before, const Json& after);

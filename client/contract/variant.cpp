@@ -167,11 +167,13 @@ Conjunction Variant::member(std::optional<std::string_view> name) const {
 std::map<std::string_view, std::string> Variant::tags() const {
   std::map<std::string_view, std::string> found;
   if (family != Family::object) return found;
+  constexpr std::size_t longest_tag = 256;
   const auto needed = required();
   for (const Json* properties : all("properties")) {
     for (const auto& [name, schema] : properties->members()) {
       const Json* only = schema["enum"].size() == 1 ? schema["enum"].begin() : schema.find("const");
-      if (only != nullptr && needed.contains(name) && !schema.contains("$ref")) found[name] = literal_text(*only);
+      const bool brief = only != nullptr && only->empty() && only->string_or({}).size() <= longest_tag;
+      if (brief && needed.contains(name) && !schema.contains("$ref")) found[name] = literal_text(*only);
     }
   }
   return found;

@@ -109,7 +109,7 @@ void SchemaDiff::compare_opaque(const Variant& before, const Variant& after) {
 void SchemaDiff::compare_opaque_values(const Opaque& before, const Opaque& after) {
   const Json& was = *before.value;
   const Json& is = *after.value;
-  const std::string path = concat(path_.substr(0, 400), "(", before.keyword, ")");
+  const std::string path = concat(shortened_path(path_), "(", before.keyword, ")");
   bool same = true;
   const auto inside = [&](const Json& old_part, const Json* new_part) {
     allowance_.spend(old_part.is_array() ? weight_of(old_part) : 1);
@@ -140,17 +140,18 @@ void SchemaDiff::compare_items(const Variant& before, const Variant& after) {
   for (std::size_t index = 0; index <= fixed && static_cast<long double>(index) < most; ++index) {
     allowance_.spend(1 + before.facets.size() + after.facets.size());
     descend(before.item(index), after.item(index),
-            concat(path_.substr(0, 400), "[", index < fixed ? std::to_string(index) : "", "]"));
+            concat(shortened_path(path_), "[", index < fixed ? std::to_string(index) : "", "]"));
   }
 }
 
 void SchemaDiff::compare_members(const Variant& before, const Variant& after) {
   const auto was_required = before.required();
   const auto is_required = after.required();
-  auto was_known = before.declared();
+  const auto was_known = before.declared();
   const auto is_declared = after.declared();
   // An object that declares no members invites any, and one with conditions may speak of others there.
   const bool free_form = (was_known.empty() && !at_root_) || !before.opaque().empty() || footing_ != Footing::firm;
+  const bool by_pattern = !before.all("patternProperties").empty();
   auto names = was_known;
   for (const auto* more : {&is_declared, &was_required, &is_required}) names.insert(more->begin(), more->end());
 
@@ -163,7 +164,7 @@ void SchemaDiff::compare_members(const Variant& before, const Variant& after) {
       report(Impact::breaking, input() ? "the input was removed" : "the output field was removed", path);
     } else if (!known && required && input()) {
       report(Impact::breaking, "there is a new required input", path);
-    } else if (!known) {
+    } else if (!known || (by_pattern && !was_known.contains(name) && is_declared.contains(name))) {
       added_member(name, before, after, free_form);
     } else {
       if (required != was_required.contains(name))
@@ -193,7 +194,7 @@ void SchemaDiff::compare_other_members(const Variant& before, const Variant& aft
   const bool is_closed = new_.expand(after.member({})).allows_nothing();
   const bool was_map = !was_closed && !old_.expand(before.member({})).allows_anything();
   if (was_closed == is_closed || (was_map && !input())) {
-    descend(before.member({}), after.member({}), concat(path_.substr(0, 400), ".*"));
+    descend(before.member({}), after.member({}), concat(shortened_path(path_), ".*"));
   } else if (is_closed) {
     report(if_narrower(true), "the object is now closed to undeclared members");
   } else {

@@ -48,7 +48,7 @@ TEST_CASE("a bad snapshot is refused with its cause") {
 
   const TempFolder folder;
   CHECK_CONTAINS(thrown<UsageError>([&] { return Snapshot::load((folder / "none").string()); }).what(),
-                 "none: No such file");
+                 "none\": No such file");
   CHECK_CONTAINS(thrown<UsageError>([&] { Snapshot().save((folder / "a/b").string()); }).what(), "cannot write");
 }
 
