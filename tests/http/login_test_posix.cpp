@@ -1,4 +1,4 @@
-// The token file and the loopback receiver.
+// The token file, signing keys and the loopback receiver.
 #include <sys/socket.h>
 
 #include <array>
@@ -68,6 +68,30 @@ TEST_CASE("eight processes that share a token file cause one refresh") {
     users.push_back(TestProcess({program_path("test-token-user"), site.server.url(), folder / "tokens.json"}));
   for (TestProcess& user : users) CHECK(user.succeeds());
   CHECK(site.grants("refresh_token").size() == 1);
+}
+
+TEST_CASE("client assertions verify in Node, for each kind of key") {
+  const char* const verify = R"(
+    const [file, algorithm, jwt] = process.argv.slice(1), [header, claims, signature] = jwt.split(".");
+    const key = { key: fs.readFileSync(file), dsaEncoding: "ieee-p1363" };
+    assert.deepEqual(JSON.parse(Buffer.from(header, "base64url")), { typ: "JWT", kid: "k", alg: algorithm });
+    assert(require("crypto").verify(algorithm === "EdDSA" ? null : "sha" + algorithm.slice(2),
+      Buffer.from(header + "." + claims), key, Buffer.from(signature, "base64url")));)";
+  const TempFolder folder;
+  const std::string file = folder / "key.pem";
+  const std::map<std::string, std::string> keys{{"ES384", "EC -pkeyopt ec_paramgen_curve:P-384"},
+                                                {"ES512", "EC -pkeyopt ec_paramgen_curve:P-521"},
+                                                {"RS256", "RSA"},
+                                                {"EdDSA", "ED25519"}};
+  for (const auto& [algorithm, kind] : keys) {
+    REQUIRE(TestProcess({"sh", "-c", "openssl genpkey -quiet -out \"$0\" -algorithm " + kind, file}).succeeds());
+    const ProtectedServer site;
+    const OAuthOptions oauth{.grant = ClientCredentials(),
+                             .client = {.id = "ci", .private_key = read_file(file), .key_id = "k"}};
+    connect(dial(site.server.url(), {.oauth = oauth}));
+    const std::string jwt = site.grants("client_credentials").at(0).at("client_assertion");
+    CHECK(TestProcess({"node", "-e", verify, file, algorithm, jwt}).succeeds());
+  }
 }
 
 std::string status_of_visit(std::uint16_t port, const std::string& target) {

@@ -22,7 +22,7 @@ constexpr const char* make_certificates = R"sh(
 constexpr const char* nginx_front = R"(daemon off; master_process off; pid nginx.pid; error_log error.log;
   events { worker_connections 1024; }
   http {
-    access_log off;
+    access_log off; client_max_body_size 0;
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
     server {
       ssl_certificate server.pem; ssl_certificate_key server.key;
@@ -102,6 +102,27 @@ TEST_CASE("behind nginx, a server that stops under load costs only its own calls
   }
   REQUIRE(fronts.size() == 1);
   CHECK(fronts.begin()->starts_with("HTTP/2.0 NONE"));
+}
+
+TEST_CASE("when nginx retires an HTTP/2 connection, after 1000 requests, calls move to the next") {
+  const MockHttp server(Era::modern);
+  const Nginx nginx(server, server);
+  const auto client = connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = 16}));
+  std::vector<Call<ToolResult>> calls;
+  for (int at = 0; at < 1200; ++at) calls.push_back(client.tools().call_async("echo"));
+  std::size_t results = 0;
+  for (auto& call : calls) {
+    try {
+      results += call.get().text() == "ok" ? 1U : 0U;
+    } catch (const ConnectionError& error) {
+      MESSAGE(std::string(error.what()));
+      CHECK(error.delivery() == Delivery::outcome_unknown);
+    }
+  }
+  CHECK(results >= calls.size() - 16);
+  CHECK(server.calls("tools/call").size() == results);
+  const std::string text(3'000'000, 'x');
+  CHECK((client.tools().call("echo", {{"text", text}}).text() == text));
 }
 
 TEST_CASE("a wrong certificate is refused, and a client's own is presented") {

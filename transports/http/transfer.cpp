@@ -14,6 +14,18 @@ namespace {
 constexpr long receive_buffer_bytes = 96 * 1024;
 constexpr long connect_seconds = 30;
 constexpr std::size_t longest_error_body = Limits::mebibyte;
+
+const std::string& user_agent() {
+  static const auto* const text = new std::string(concat("parley/", version));  // Never destroyed, like the loop.
+  return *text;
+}
+
+// glibc keeps twice its largest freed block for reuse. A body and the result made from it just pass that, so their
+// pages would be faulted in afresh for each call. Spare capacity that is never touched costs no memory.
+std::size_t capacity_for_body(std::size_t size) {
+  return (size > receive_buffer_bytes && size < 16 * Limits::mebibyte ? 2 * size : size) + parse_padding;
+}
+
 }  // namespace
 
 std::string_view verb_name(Verb verb) noexcept {
@@ -33,8 +45,7 @@ Transfer::Transfer(const Route& route, const Url& url, std::size_t limit)
   set(CURLOPT_ERRORBUFFER, error_.data());
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_QUICK_EXIT, 1L);  // Or abandoning a request waits for its name lookup.
-  set(CURLOPT_USERAGENT, concat("parley/", version).c_str());
-  set(CURLOPT_ACCEPT_ENCODING, "");
+  set(CURLOPT_ACCEPT_ENCODING, "gzip");
   set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
   set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
@@ -65,6 +76,7 @@ void Transfer::set_route(const Route& route, const Url& url) {
   }
   if (!url.secure()) return;
   set(CURLOPT_PIPEWAIT, 1L);
+  set(CURLOPT_USERAGENT, user_agent().c_str());  // For a proxy's CONNECT.
   set_text(CURLOPT_CAINFO, route.tls.ca_file);
   if (!route.tls.ca_file.empty()) curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
   set_text(CURLOPT_SSLCERT, route.tls.certificate_file);
@@ -81,7 +93,13 @@ void Transfer::confine(Zone nearest, std::chrono::milliseconds timeout) {
 }
 
 void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repeatable, const SsePosition& position) {
-  if (url_ != url.text) set(CURLOPT_URL, (url_ = url.text).c_str());
+  if (url_ != url.text) {
+    // Or libcurl parses it again for each request.
+    parsed_url_.reset(curl_url());
+    curl_url_set(parsed_url_.get(), CURLUPART_URL, (url_ = url.text).c_str(), 0);
+    set(CURLOPT_URL, nullptr);  // Its own copy of the last one.
+    set(CURLOPT_CURLU, parsed_url_.get());
+  }
   if (std::exchange(verb_, verb) != verb) {
     set(CURLOPT_HTTPGET, 1L);
     set(CURLOPT_CUSTOMREQUEST, verb == Verb::remove ? verb_name(verb).data() : nullptr);
@@ -90,7 +108,10 @@ void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repe
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
     set(CURLOPT_POSTFIELDS, body.data());
   }
-  headers_.suppress("Expect");
+  // libcurl's time for a small request goes mostly into formatting headers, and it formats its own twice.
+  headers_.add("User-Agent", user_agent());
+  headers_.add("Accept-Encoding", "gzip");
+  if (body.size() >= Limits::mebibyte) headers_.suppress("Expect");
   header_list_.resize(headers_.size());
   for (std::size_t at = 0; at < headers_.size(); ++at) header_list_[at] = {headers_.line(at), &header_list_[at] + 1};
   header_list_.back().next = nullptr;
@@ -156,7 +177,7 @@ bool Transfer::take_body(std::string_view bytes) {
   const std::size_t limit = head_.ok() ? limit_ : longest_error_body;
   const std::size_t expected = std::max(head_.content_length, body_.size() + bytes.size());
   too_large_ = expected > limit;
-  if (body_.empty() && !too_large_) body_.reserve(expected + parse_padding);
+  if (body_.empty() && !too_large_) body_.reserve(capacity_for_body(expected));
   body_ += bytes;
   return !too_large_;
 }

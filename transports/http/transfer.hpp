@@ -82,6 +82,7 @@ class Transfer final : private Multi::Job {
   static std::size_t on_body(char* bytes, std::size_t one, std::size_t size, void* self) noexcept;
 
   std::shared_ptr<Multi> multi_ = Multi::shared();
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed_url_{nullptr, curl_url_cleanup};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
   std::size_t limit_;
   std::uint16_t port_;
