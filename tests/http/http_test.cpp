@@ -170,6 +170,19 @@ TEST_CASE("a 429 or 5xx fails only its call, with status, body and Retry-After")
   }
 }
 
+TEST_CASE("keys that an error echoes are hidden, but not the protocol's own headers") {
+  const MockHttp server(Era::modern, on_odd_call([](Visit& visit) {
+                          visit.reply(500, visit.header("x-key") + " " + visit.header("authorization") + " " +
+                                               visit.target + " 2026-07-28");
+                        }));
+  const auto client = connect(dial(server.url() + "?key=secret-one",
+                                   {.headers = {{"X-Key", "secret-two"}, {"MCP-Protocol-Version", "2026-07-28"}}}));
+  const auto error = thrown<ConnectionError>([&] {
+    return client.tools().call("echo", {{"text", "odd"}}, {.headers = {{"Authorization", "Bearer secret-three"}}});
+  });
+  CHECK(error.facts().http_body == "[redacted] Bearer [redacted] /mcp?[redacted] 2026-07-28");
+}
+
 TEST_CASE("a JSON-RPC error in a response is that request's, whatever its id") {
   for (const int status : {200, 400, 404}) {
     for (const Json& id : {Json(nullptr), Json("server-error"), Json(987'654), Json("own")}) {

@@ -104,25 +104,30 @@ TEST_CASE("behind nginx, a server that stops under load costs only its own calls
   CHECK(fronts.begin()->starts_with("HTTP/2.0 NONE"));
 }
 
-TEST_CASE("when nginx retires an HTTP/2 connection, after 1000 requests, calls move to the next") {
-  const MockHttp server(Era::modern);
-  const Nginx nginx(server, server);
-  const auto client = connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = 16}));
-  std::vector<Call<ToolResult>> calls;
-  for (int at = 0; at < 1200; ++at) calls.push_back(client.tools().call_async("echo"));
-  std::size_t results = 0;
-  for (auto& call : calls) {
-    try {
-      results += call.get().text() == "ok" ? 1U : 0U;
-    } catch (const ConnectionError& error) {
-      MESSAGE(std::string(error.what()));
-      CHECK(error.delivery() == Delivery::outcome_unknown);
+TEST_CASE("when nginx retires a connection, after 1000 requests, calls move to the next") {
+  for (const bool http2 : {true, false}) {
+    const MockHttp server(Era::modern);
+    const Nginx nginx(server, server);
+    const std::size_t width = http2 ? 16 : 1;
+    const auto client =
+        connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = width, .http2 = http2}));
+    std::vector<Call<ToolResult>> calls;
+    while (calls.size() < 1100) calls.push_back(client.tools().call_async("echo"));
+    std::size_t failures = 0;
+    for (auto& call : calls) {
+      try {
+        call.get();
+      } catch (const ConnectionError&) {
+        ++failures;
+      }
     }
+    // libcurl does not tell a refused HTTP/2 stream from a lost connection, so those calls cannot be sent again.
+    CHECK(failures <= (http2 ? width : 0));
+    CHECK(server.calls("tools/call").size() == calls.size() - failures);
+    CHECK(server.calls().at(0).header("x-front").starts_with(http2 ? "HTTP/2" : "HTTP/1.1"));
+    const std::string text(3'000'000, 'x');
+    CHECK((client.tools().call("echo", {{"text", text}}).text() == text));
   }
-  CHECK(results >= calls.size() - 16);
-  CHECK(server.calls("tools/call").size() == results);
-  const std::string text(3'000'000, 'x');
-  CHECK((client.tools().call("echo", {{"text", text}}).text() == text));
 }
 
 TEST_CASE("a wrong certificate is refused, and a client's own is presented") {

@@ -19,6 +19,16 @@ bool is_refusal(const ResponseHead& head) {
   return head.status == 401 || (head.status == 403 && !head.challenges.empty());
 }
 
+/// Any header may be a key, unless it is one of the protocol's own.
+void hide_header_values(std::string& text, std::span<const Header> headers) {
+  for (const auto& [name, value] : headers) {
+    const std::string lower = lower_case(name);
+    if (lower.starts_with("mcp-") || lower == "accept" || lower == "content-type") continue;
+    const std::string_view words = trim_space(value);
+    redact(text, words.substr(words.rfind(' ') + 1));
+  }
+}
+
 }  // namespace
 
 void HttpChannel::GiveBack::operator()(Transfer* transfer) const {
@@ -49,6 +59,7 @@ Async<HttpChannel::Lease> HttpChannel::open(const HttpRequest& request) {
     start(*transfer, request, *url);
     while (transfer->running() && !transfer->streaming()) co_await transfer->progress();
     check_response(*transfer, token);
+    if (!transfer->head().ok()) hide_header_values(transfer->body(), request.headers);
 
     const ResponseHead& head = transfer->head();
     const bool cured = authorizer != nullptr && authorizer->learn(head);
@@ -128,7 +139,7 @@ Async<> HttpChannel::answer_refusal(Transfer& transfer, const std::string& token
 
 void HttpChannel::hide_secrets(std::string& text, const std::string& token) const {
   redact(text, token);
-  for (const auto& [name, value] : remote_->headers) redact(text, std::string_view(value).substr(value.rfind(' ') + 1));
+  hide_header_values(text, remote_->headers);
   redact(text, remote_->url.query);
 }
 

@@ -129,6 +129,8 @@ Async<> HttpTransport::listen() {
     HttpChannel::Lease stream = co_await try_to_open(channel_, request);
     announce_ready();
     const bool opened = stream && stream->streaming();
+    // A server that refuses every GET must not cost a new token each time.
+    request.effort = opened || ever_opened ? Effort::quiet : Effort::none;
     bool fruitful = false;
     std::optional<std::chrono::milliseconds> retry = request.position.retry;
     if (opened) {

@@ -75,7 +75,7 @@ void Transfer::set_route(const Route& route, const Url& url) {
     set(CURLOPT_NOPROXY, "");
   }
   if (!url.secure()) return;
-  set(CURLOPT_PIPEWAIT, 1L);
+  route.http2 ? set(CURLOPT_PIPEWAIT, 1L) : set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   set(CURLOPT_USERAGENT, user_agent().c_str());  // For a proxy's CONNECT.
   set_text(CURLOPT_CAINFO, route.tls.ca_file);
   if (!route.tls.ca_file.empty()) curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
