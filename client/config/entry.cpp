@@ -101,6 +101,10 @@ void read_remote(ServerConfig& server, Variables& variables, const ConfigOptions
   if (!url.is_null()) server.url = variables.expand(scalar_text(url, R"("url")"));
   if (server.url.empty()) throw UsageError(R"(it has no "url")");
   server.dial.headers = pairs_setting(server.entry, {"headers"}, variables);
+  // It comes from copying a web page, looks like a space, and would only ever show as a 401.
+  for (const Header& header : server.dial.headers)
+    if (header.value.find("\xC2\xA0") != std::string::npos)
+      throw UsageError(concat("the header ", in_quotes(header.name), " holds a no-break space: type a plain one"));
   const auto authorizes = [](const Header& header) { return plain_word(header.name) == "authorization"; };
   const Json oauth = setting(server.entry, {"oauth", "auth"});
   if (std::ranges::any_of(server.dial.headers, authorizes) || oauth == Json(false)) return;
@@ -126,7 +130,7 @@ bool is_remote(const Json& entry) {
 std::string plain_word(std::string_view word) {
   std::string plain;
   for (const char c : word)
-    if (c != '-' && c != '_') plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (c != '-' && c != '_' && c != ' ') plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return plain;
 }
 

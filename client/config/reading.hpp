@@ -14,7 +14,7 @@
 
 namespace parley::internal::config {
 
-/// In lower case and without `-` or `_`, so that "streamable-http" and "streamableHttp" are one word.
+/// In lower case and without `-`, `_` or spaces, so that "streamable-http" and "streamableHttp" are one word.
 std::string plain_word(std::string_view word);
 /// The member under the first of these keys that is present, however it is cased; or null.
 Json setting(const Json& object, std::initializer_list<std::string_view> keys);

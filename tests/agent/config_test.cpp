@@ -46,7 +46,7 @@ TEST_CASE("every host's root gives the same servers") {
 
 TEST_CASE("every spelling of a remote server reads alike") {
   for (const std::string keys : {R"("type": "http", "url")", R"("transport": "streamable-http", "serverUrl")",
-                                 R"("type": "streamableHttp", "httpUrl")", R"("type": "SSE", "URL")",
+                                 R"("type": "streamableHttp", "httpUrl")", R"("type": " SSE ", "URL")",
                                  R"("autoApprove": [], "timeout": 60, "command": "", "url")"}) {
     const ServerConfig server = entry_from("{" + keys + R"(: "https://a.test/mcp", "headers": {"X-Key": "${KEY}"}})");
     CHECK(server.error == "");
@@ -95,6 +95,7 @@ TEST_CASE("a faulty entry says why, shows no secret, and spoils no other") {
            {R"({"url": "u", "headers": "Key: s3cret"})", "must be an object"},
            {R"({"url": "u", "oauth": {"callbackPort": 70000}})", "65535"},
            {R"({"url": "u", "headers": {"K": "s3cret ${NOPE}"}})", R"("${NOPE}" is not set)"},
+           {R"({"url": "u", "headers": {"K": "Bearer\u00a0s3cret"}})", "no-break space"},
            {R"({"url": "${env:NOPE}"})", R"("${env:NOPE}" is not set)"},
            {R"({"url": "${workspaceFolder}"})", "is not set"},
            {R"({"url": "${input:token}"})", R"("${input:token}" was given no value)"},
