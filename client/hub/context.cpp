@@ -20,17 +20,21 @@ HubContext::HubContext(HubOptions hub_options)
       dispatcher(hub_dispatcher(options.client)),
       lane(std::make_shared<CallbackLane>(dispatcher, options.client.limits.callback_queue_bytes)) {}
 
+// The lane holds the context weakly, or a job that an executor never runs would keep both alive.
 void HubContext::announce(ServerStatus status) {
-  if (!options.on_status) return;
+  if (!options.on_status || closed) return;
   const std::size_t bytes = 1 + status.problem.size();
-  lane->push([self = shared_from_this(),
-              status = std::move(status)] { self->scope.run([&] { self->options.on_status(status); }); },
-             bytes);
+  const auto report = [weak = weak_from_this(), status = std::move(status)] {
+    if (const auto self = weak.lock()) self->scope.run([&] { self->options.on_status(status); });
+  };
+  lane->push(report, bytes);
 }
 
 void HubContext::announce_change() {
-  if (!options.on_change || change_queued.exchange(true)) return;
-  lane->push([self = shared_from_this()] {
+  if (!options.on_change || closed || change_queued.exchange(true)) return;
+  lane->push([weak = weak_from_this()] {
+    const auto self = weak.lock();
+    if (!self) return;
     self->change_queued = false;
     self->scope.run(self->options.on_change);
   });
