@@ -3,6 +3,7 @@
 
 #include <array>
 #include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/post.hpp>
 #include <cerrno>
 #include <csignal>
 #include <thread>
@@ -132,6 +133,12 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
       // Some containers refuse `pidfd_open`. The alternative to a thread would be to take over SIGCHLD.
       return std::thread([self = shared_from_this()]() mutable { wait_on_thread(std::move(self)); }).detach();
     }
+    // Asio may have given the new descriptor the record of a closed one whose event is still queued. Boost would take
+    // that event for the exit, and block the loop in `waitpid`. Waiting starts behind it in the queue.
+    asio::post(shared_io_context(), [self = shared_from_this()] { self->await_exit(); });
+  }
+
+  void await_exit() {
     process_->async_wait([self = shared_from_this()](const ErrorCode& error, int /*code*/) {
       const ExitStatus status = error ? ExitStatus{} : exit_status_of(self->process_->native_exit_code());
       self->process_->detach();
