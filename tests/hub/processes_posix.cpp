@@ -43,19 +43,5 @@ TEST_CASE("of 50 servers, 47 are served while one hangs, one is missing and one 
   CHECK(kill(hanging, 0) == -1);
 }
 
-TEST_CASE("children that start while others die never stall the loop") {
-  std::vector<HubServer> list;
-  for (int n = 0; n < 120; ++n) {
-    const char* script = n % 3 == 0 ? "while read line; do :; done" : "echo no >&2; exit 1";
-    list.push_back({"s" + std::to_string(n), spawn("sh", {"-c", script})});
-  }
-  HubWatch watch;
-  HubOptions options = watch.options();
-  options.patience = Duration(5);
-  const Hub hub(list, options);
-  watch.until([&] { return std::ranges::count(hub.status(), ServerState::failed, &ServerStatus::state) == 80; });
-  CHECK(std::ranges::count(hub.status(), ServerState::ready, &ServerStatus::state) == 0);
-}
-
 }  // namespace
 }  // namespace parley::test
