@@ -40,6 +40,8 @@ void HubContext::announce_change() {
   });
 }
 
-ConnectionError hub_closed_error() { return ConnectionError("the hub is closed", {.delivery = Delivery::not_sent}); }
+std::exception_ptr hub_closed_error() {
+  return std::make_exception_ptr(ConnectionError("the hub is closed", {.delivery = Delivery::not_sent}));
+}
 
 }  // namespace parley::internal

@@ -28,7 +28,7 @@ struct HubContext : std::enable_shared_from_this<HubContext> {
 };
 
 /// Why a closed hub refuses a call.
-ConnectionError hub_closed_error();
+std::exception_ptr hub_closed_error();
 
 /// Asks the application, and then calls the tool.
 Call<ToolResult> call_once_approved(std::shared_ptr<HubContext> context, Tools tools, ToolUse use, CallOptions options);

@@ -31,7 +31,7 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
 
   /// What a server offers now, if it can be called.
   [[nodiscard]] std::shared_ptr<const HubMember::View> available(const HubMember& server) const {
-    if (context->closed) throw hub_closed_error();
+    if (context->closed) std::rethrow_exception(hub_closed_error());
     auto view = server.view();
     if (!view->client) throw unavailable(view->status);
     return view;
@@ -97,7 +97,7 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
 
   void advance() {
     scheduled_ = false;
-    if (context->closed) return end_all(waiting_, std::make_exception_ptr(hub_closed_error()));
+    if (context->closed) return end_all(waiting_, hub_closed_error);
     const auto count = [&](ServerState state) {
       return static_cast<std::size_t>(std::ranges::count(members, state, &HubMember::state));
     };
@@ -107,13 +107,13 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
       ++connecting;
       server->start();
     }
-    if (connecting == 0) end_all(waiting_, nullptr);
+    if (connecting == 0) end_all(waiting_);
   }
 
   void shut_down() {
     if (closing_.empty()) {
       advance();
-      end_all(context->unapproved, std::make_exception_ptr(hub_closed_error()));
+      end_all(context->unapproved, hub_closed_error);
       context->scope.close(context->loop, {});
       for (const auto& server : members) closing_.push_back(server->close());
       open_ = closing_.size();
@@ -122,12 +122,12 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
           if (--self->open_ == 0) self->context->loop.post([self] { self->shut_down(); });
         });
     }
-    if (open_ == 0) end_all(closers_, nullptr);
+    if (open_ == 0) end_all(closers_);
   }
 
   template <class Latches>
-  static void end_all(Latches& latches, const std::exception_ptr& error) {
-    for (const auto& latch : std::exchange(latches, {})) latch->end(error);
+  static void end_all(Latches& latches, std::exception_ptr (*error)() = nullptr) {
+    for (const auto& latch : std::exchange(latches, {})) latch->end(error != nullptr ? error() : nullptr);
   }
 
   std::unordered_map<std::string_view, HubMember*> by_label_;

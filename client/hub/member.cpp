@@ -50,7 +50,7 @@ Job HubMember::later(std::function<void(HubMember&)> action) {
 Endpoint HubMember::endpoint() {
   const auto opened = [weak = weak_from_this()] {
     const auto self = weak.lock();
-    if (!self || self->closing_) throw hub_closed_error();
+    if (!self || self->closing_) std::rethrow_exception(hub_closed_error());
     ++self->opened_;
   };
   const auto ended = [weak = weak_from_this()](const ConnectionError& why) {
@@ -166,7 +166,7 @@ void HubMember::disconnect() {
 Async<> HubMember::close() {
   closing_ = true;
   started_ = true;
-  give_up(std::make_exception_ptr(hub_closed_error()));
+  give_up(hub_closed_error());
   while (ended_ < opened_) co_await one_ended_;
 }
 

@@ -32,7 +32,7 @@ class Budget {
   static constexpr std::size_t base_steps = 200'000;
   static constexpr std::size_t steps_per_weight = 128;
   static constexpr std::chrono::milliseconds base_time{250};
-  static constexpr std::chrono::nanoseconds time_per_step{100};
+  static constexpr std::chrono::nanoseconds time_per_step{2000};
 
   /// Few checks need more than the base, so the value is weighed only when one does.
   bool extend(std::size_t needed) noexcept {

@@ -82,9 +82,10 @@ bool Evaluator::check_choices(const Choices& choices, const Subject& subject) {
   const std::size_t weight = weigh(subject.value);
   spend(weight);
   const std::size_t hash = hash_value(subject.value);
-  for (const Hashed& choice : std::ranges::equal_range(choices.sorted, hash, {}, &Hashed::first)) {
+  for (auto choice = std::ranges::lower_bound(choices.sorted, Hashed(hash, 0));
+       choice != choices.sorted.end() && choice->first == hash; ++choice) {
     spend(weight);
-    if (choices.values[choice.second] == subject.value) return true;
+    if (choices.values[choice->second] == subject.value) return true;
   }
   const bool constant = choices.values.size() == 1;
   expected(subject, [&] {

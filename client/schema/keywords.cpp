@@ -93,8 +93,9 @@ bool every_member(const Json& object, bool (*fits)(const Json&)) {
 }  // namespace
 
 const Keyword* find_keyword(std::string_view name, Dialect dialect) {
-  for (const Keyword& keyword : std::ranges::equal_range(keyword_table, name, {}, &Keyword::name))
-    if (keyword.only.value_or(dialect) == dialect) return &keyword;
+  for (auto keyword = std::ranges::lower_bound(keyword_table, name, {}, &Keyword::name);
+       keyword != keyword_table.end() && keyword->name == name; ++keyword)
+    if (keyword->only.value_or(dialect) == dialect) return &*keyword;
   return nullptr;
 }
 

@@ -31,9 +31,10 @@ TEST_CASE("every host's root gives the same servers") {
            {R"({"$schema": "x", )", "}"},
            {R"({"MCP_Servers": {"//": "a note", )", "}}"},
            {"\xEF\xBB\xBF// mine\r\n{/* all */ \"servers\": {\r\n", ",},} // end"}}) {
-    INFO(before);
-    const Config config =
-        parse_config(before + R"("b": {"command": "npx", "args": ["-y"]}, "a": {"url": "u"})" + after);
+    const std::string text =
+        std::string(before).append(R"("b": {"command": "npx", "args": ["-y"]}, "a": {"url": "u"})").append(after);
+    INFO(text);
+    const Config config = parse_config(text);
     REQUIRE(config.servers.size() == 2);
     CHECK(config.servers[0].name == "b");
     CHECK(config.servers[0].command == "npx");

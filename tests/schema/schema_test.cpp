@@ -13,7 +13,7 @@ std::string verdict_text(const Schema& schema, const Json& value) {
   if (verdict.status == Verdict::Status::unchecked) return "unchecked: " + verdict.reason;
   std::string text;
   for (const auto& [pointer, message] : verdict.violations)
-    text += (text.empty() ? "" : "; ") + pointer + " " + message;
+    text.append(text.empty() ? "" : "; ").append(pointer).append(" ").append(message);
   CHECK(text.empty() == (verdict.status == Verdict::Status::valid));
   return text.empty() ? "valid" : text;
 }
@@ -120,9 +120,9 @@ TEST_CASE("patterns mean what they mean in ECMAScript") {
                                                                              {"^\\p{Script=Greek}$", "a", false},
                                                                              {"^\\\\s$", "\\s", true},
                                                                              {"", "", true}}) {
-    INFO(std::string(pattern));
-    CHECK(Schema({{"pattern", pattern}}).validate(text).status ==
-          (matches ? Verdict::Status::valid : Verdict::Status::invalid));
+    const Json schema = {{"pattern", pattern}};
+    INFO(schema);
+    CHECK(Schema(schema).validate(text).status == (matches ? Verdict::Status::valid : Verdict::Status::invalid));
   }
 }
 
