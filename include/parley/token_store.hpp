@@ -12,6 +12,7 @@ namespace parley {
 struct TokenKey {
   std::string issuer{};    ///< The authorization server.
   std::string resource{};  ///< The MCP server.
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 sees a null pointer in the code that this generates.
   friend auto operator<=>(const TokenKey&, const TokenKey&) = default;
 };
 

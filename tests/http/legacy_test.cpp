@@ -140,7 +140,7 @@ TEST_CASE("an expired session is renewed once for all calls, with its subscripti
     const auto subscription = client.resources().subscribe("file:///log", [](const auto&) {});
     expired = true;
     std::vector<Call<ToolResult>> calls;
-    for (int count = 0; count < 20; ++count) calls.push_back(client.tools().call_async("echo"));
+    while (calls.size() < 20) calls.push_back(client.tools().call_async("echo"));
     for (auto& call : calls) CHECK(call.get().text() == "ok");
     reconnects.wait();
     CHECK(runs == 20);

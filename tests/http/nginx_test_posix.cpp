@@ -76,7 +76,8 @@ TEST_CASE("behind nginx, a server that stops under load costs only its own calls
   const auto client = connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = 64}));
 
   std::vector<Call<ToolResult>> calls;
-  for (int at = 0; at < 800; ++at) calls.push_back(client.tools().call_async("echo", {{"text", std::to_string(at)}}));
+  while (calls.size() < 800)
+    calls.push_back(client.tools().call_async("echo", {{"text", std::to_string(calls.size())}}));
   runs.wait(120);
   doomed.stop();
   std::size_t failures = 0;

@@ -42,7 +42,7 @@ TEST_CASE("the token callback is asked once, and once more after a refusal") {
   const auto client = connect(dial(server.url(), {.token = next_token}));
   valid = 2;
   std::vector<Call<void>> pings;
-  for (int count = 0; count < 10; ++count) pings.push_back(client.ping_async({.bypass_cache = true}));
+  while (pings.size() < 10) pings.push_back(client.ping_async({.bypass_cache = true}));
   for (auto& ping : pings) ping.get();
   REQUIRE(asked.size() == 2);
   CHECK((!asked.wait(1).refused && asked.wait(2).refused));
@@ -82,7 +82,7 @@ TEST_CASE("clients that share a store, each with many calls, cause one refresh")
   ProtectedServer site;
   const OAuthOptions oauth = site.options();
   std::vector<Client> clients;
-  for (int count = 0; count < 4; ++count) clients.push_back(connect_to(site, oauth));
+  while (clients.size() < 4) clients.push_back(connect_to(site, oauth));
   site.expire_tokens();
   std::vector<Call<ToolResult>> calls;
   for (std::size_t count = 0; count < 40; ++count) calls.push_back(clients[count % 4].tools().call_async("echo"));
