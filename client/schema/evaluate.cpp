@@ -36,7 +36,7 @@ void Evaluator::give_up(std::string_view reason) {
 }
 
 void Evaluator::add_violation(const Place& place, std::string message) {
-  (report_ == Report::first ? first_ : violations_.emplace_back()) = {place.pointer(), std::move(message)};
+  (report_ == Report::first ? first_ : violations_.emplace_back()) = Violation{place.pointer(), std::move(message)};
   if (violations_.size() >= max_violations) throw Stop();
 }
 

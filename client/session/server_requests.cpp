@@ -18,7 +18,7 @@ void ServerRequests::receive(const Json& id, std::string_view method, const Json
   const auto [entry, fresh] = running_.try_emplace(id.dump());
   if (!fresh) return refuse(id, RpcError(rpc_code::invalid_request, "This id is in use"));
   entry->second = serve(id, std::string(method), params);
-  entry->second.start([this, entry = entry] { running_.erase(entry); });
+  entry->second.start([this, finished = entry] { running_.erase(finished); });
 }
 
 Async<> ServerRequests::serve(Json id, std::string method, Json params) {

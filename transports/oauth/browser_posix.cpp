@@ -55,7 +55,7 @@ class LoopbackReceiver {
   /// Waits for a request with this path and `state`, and returns its URL. Any other gets a 404.
   std::string receive(std::string_view path, std::string_view state, const std::stop_token& stop) {
     std::array<int, 2> ends{};
-    expect_loopback(pipe2(ends.data(), O_CLOEXEC) == 0);
+    expect_loopback(internal::open_pipe(ends));
     const internal::Descriptor stopped(ends[0]);
     std::optional<internal::Descriptor> stopper(ends[1]);
     const std::stop_callback on_stop(stop, [&stopper] { stopper.reset(); });
@@ -113,7 +113,12 @@ class LoopbackReceiver {
     std::vector<pollfd> watched{{listener_.get(), POLLIN, 0}, {stopped, POLLIN, 0}};
     for (const Visitor& visitor : visitors_) watched.push_back({visitor.socket.get(), POLLIN, 0});
     expect_loopback(poll(watched.data(), watched.size(), -1) >= 0 || errno == EINTR);
+#ifdef SOCK_CLOEXEC
     const int accepted = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC);
+#else
+    const int accepted = accept(listener_.get(), nullptr, nullptr);
+    if (accepted >= 0) fcntl(accepted, F_SETFD, FD_CLOEXEC);
+#endif
     if (accepted < 0) return expect_loopback(errno == EAGAIN || errno == EINTR || errno == ECONNABORTED);
     if (visitors_.size() == most_visitors) visitors_.pop_front();
     visitors_.emplace_back(accepted);

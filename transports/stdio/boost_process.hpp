@@ -1,6 +1,6 @@
 #pragma once
 
-// Boost.Process without its compiled library or Boost.Filesystem. Version 1.81 forgets the first two includes.
+// Boost.Process without Boost.Filesystem. Version 1.81 forgets the first two includes.
 #define BOOST_PROCESS_USE_STD_FS
 #include <boost/optional.hpp>
 #include <boost/type_traits.hpp>

@@ -34,12 +34,7 @@ struct Pipe {
 
 Pipe make_pipe(const Command& command) {
   std::array<int, 2> ends{};
-#ifdef __APPLE__
-  check_launch(command, ::pipe(ends.data()) == 0 ? 0 : errno);
-  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-#else
-  check_launch(command, ::pipe2(ends.data(), O_CLOEXEC) == 0 ? 0 : errno);
-#endif
+  check_launch(command, open_pipe(ends) ? 0 : errno);
   Pipe pipe{Descriptor(ends[0]), Descriptor(ends[1])};
   // In a host that closed a standard stream, a pipe would take its number and get the host's output.
   for (Descriptor* end : {&pipe.reader, &pipe.writer}) {
@@ -128,6 +123,16 @@ pid_t spawn_with_streams(const Command& command, const std::array<int, 3>& strea
 }
 
 }  // namespace
+
+bool open_pipe(std::array<int, 2>& ends) noexcept {
+#ifdef __APPLE__
+  if (::pipe(ends.data()) != 0) return false;
+  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
+  return true;
+#else
+  return ::pipe2(ends.data(), O_CLOEXEC) == 0;
+#endif
+}
 
 Launched launch_process(const Command& command) {
   Pipe input = make_pipe(command);

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 #include <unistd.h>
 
+#include <array>
 #include <utility>
 
 #include "transports/stdio/child.hpp"
@@ -27,6 +28,9 @@ class Descriptor {
  private:
   int number_;
 };
+
+/// Opens a pipe that child processes do not inherit, or sets `errno`.
+bool open_pipe(std::array<int, 2>& ends) noexcept;
 
 /// A process that leads a group of its own, and our ends of its pipes, which do not block.
 struct Launched {
