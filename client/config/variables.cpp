@@ -1,5 +1,4 @@
-#include <cstdlib>
-
+#include "client/config/host_variable.hpp"
 #include "client/config/reading.hpp"
 #include "client/wire/text.hpp"
 
@@ -77,9 +76,7 @@ std::optional<std::string> Variables::value_of(std::string_view name) {
 }
 
 std::optional<std::string> Variables::from_environment(const std::string& name) const {
-  if (options_.environment) return options_.environment(name);
-  const char* value = std::getenv(name.c_str());
-  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+  return options_.environment ? options_.environment(name) : host_variable(name);
 }
 
 std::optional<std::string> Variables::from_input(const std::string& id) {

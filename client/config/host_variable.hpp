@@ -1,0 +1,11 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace parley::internal::config {
+
+/// A variable of this process's environment, in UTF-8.
+std::optional<std::string> host_variable(const std::string& name);
+
+}  // namespace parley::internal::config

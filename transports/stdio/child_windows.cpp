@@ -1,0 +1,154 @@
+#include <array>
+#include <boost/asio/windows/object_handle.hpp>
+#include <boost/asio/windows/stream_handle.hpp>
+#include <boost/asio/write.hpp>
+
+#include "transports/io/io_loop.hpp"
+#include "transports/stdio/launch_windows.hpp"
+
+namespace parley::internal {
+namespace {
+
+namespace asio = boost::asio;
+using ErrorCode = boost::system::error_code;
+using PipeEnd = asio::windows::stream_handle;
+
+constexpr std::size_t largest_write = 1 << 20;
+constexpr std::size_t largest_read = 65536;
+
+/// What Asio's handlers hold on to, which may outlast the `Child`.
+class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
+ public:
+  WindowsProcess(Launched launched, Child::Events& events)
+      : events_(&events),
+        job_(std::move(launched.job)),
+        process_(shared_io_context(), launched.process.release()),
+        input_(shared_io_context(), launched.input.release()),
+        outputs_{Output{Child::Stream::out, PipeEnd(shared_io_context(), launched.output.release())},
+                 Output{Child::Stream::err, PipeEnd(shared_io_context(), launched.errors.release())}} {}
+
+  void start() {
+    process_.async_wait([self = shared_from_this()](const ErrorCode& error) {
+      DWORD code = 0;
+      const bool known = !error && ::GetExitCodeProcess(self->process_.native_handle(), &code);
+      if (self->events_ != nullptr)
+        self->events_->on_exit(known ? ExitStatus{.code = static_cast<int>(code)} : ExitStatus{});
+    });
+    for (Output& output : outputs_) read(output);
+  }
+
+  void abandon() noexcept {
+    events_ = nullptr;
+    kill();
+    close(input_);
+    for (Output& output : outputs_) close(output.pipe);
+  }
+
+  // Windows tells when a write is done, not when one would succeed. So this takes a copy, and one at a time.
+  std::size_t write(std::string_view bytes) {
+    const std::size_t taken = writing_.empty() ? std::min(bytes.size(), largest_write) : 0;
+    more_to_write_ = taken < bytes.size();
+    if (taken == 0) return 0;
+    writing_ = bytes.substr(0, taken);
+    // A failure means that the child has stopped reading, which its exit or a timeout will show.
+    asio::async_write(input_, asio::buffer(writing_),
+                      [self = shared_from_this()](const ErrorCode&, std::size_t) { self->on_written(); });
+    return taken;
+  }
+
+  void close_input() noexcept {
+    input_ended_ = true;
+    if (writing_.empty()) close(input_);
+  }
+
+  void stop_reading() {
+    stopping_ = true;
+    ErrorCode ignored;
+    for (Output& output : outputs_) output.pipe.cancel(ignored);
+  }
+
+  [[nodiscard]] bool any_alive() const noexcept {
+    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION job{};
+    return !::QueryInformationJobObject(job_.get(), JobObjectBasicAccountingInformation, &job, sizeof job, nullptr) ||
+           job.ActiveProcesses != 0;
+  }
+
+  void kill() noexcept { ::TerminateJobObject(job_.get(), 1); }
+
+ private:
+  struct Output {
+    Child::Stream stream;
+    PipeEnd pipe;
+    std::vector<char> buffer = std::vector<char>(2048);
+    int last_reads = 64;  ///< After `stop_reading`: more than a full pipe takes, yet an end if something still writes.
+  };
+
+  static void close(PipeEnd& pipe) noexcept {
+    ErrorCode ignored;
+    pipe.close(ignored);
+  }
+
+  static bool has_bytes(PipeEnd& pipe) noexcept {
+    DWORD available = 0;
+    return ::PeekNamedPipe(pipe.native_handle(), nullptr, 0, nullptr, &available, nullptr) && available != 0;
+  }
+
+  void on_written() {
+    std::string().swap(writing_);
+    if (input_ended_) close(input_);
+    if (std::exchange(more_to_write_, false) && events_ != nullptr) events_->on_writable();
+  }
+
+  void read(Output& output) {
+    output.pipe.async_read_some(asio::buffer(output.buffer),
+                                [self = shared_from_this(), &output](const ErrorCode& error, std::size_t size) {
+                                  if (self->events_ != nullptr) self->on_read(output, error, size);
+                                });
+  }
+
+  void on_read(Output& output, const ErrorCode& error, std::size_t size) {
+    if (size != 0) events_->on_output(output.stream, {output.buffer.data(), size});
+    if (size == output.buffer.size()) output.buffer.resize(largest_read);
+    if (stopping_ ? output.last_reads-- > 0 && has_bytes(output.pipe) : !error) return read(output);
+    close(output.pipe);
+    events_->on_output_end(output.stream);
+  }
+
+  Child::Events* events_;
+  OwnedHandle job_;
+  asio::windows::object_handle process_;
+  PipeEnd input_;
+  std::array<Output, 2> outputs_;
+  std::string writing_;
+  bool more_to_write_ = false;
+  bool input_ended_ = false;
+  bool stopping_ = false;
+};
+
+class WindowsChild final : public Child {
+ public:
+  explicit WindowsChild(std::shared_ptr<WindowsProcess> process) noexcept : process_(std::move(process)) {}
+  ~WindowsChild() override { process_->abandon(); }
+
+  std::size_t write(std::string_view bytes) override { return process_->write(bytes); }
+  void close_input() override { process_->close_input(); }
+  void stop_reading() override { process_->stop_reading(); }
+  bool any_alive() override { return process_->any_alive(); }
+  // Windows has no gentler request that reaches a program with no window and another console.
+  void ask_to_stop() override { process_->kill(); }
+  void kill() override { process_->kill(); }
+
+ private:
+  std::shared_ptr<WindowsProcess> process_;
+};
+
+}  // namespace
+
+std::unique_ptr<Child> Child::launch(const Command& command, Events& events) {
+  const auto process = std::make_shared<WindowsProcess>(launch_process(command), events);
+  auto child = std::make_unique<WindowsChild>(process);
+  process->start();
+  return child;
+}
+
+}  // namespace parley::internal
