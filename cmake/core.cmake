@@ -6,6 +6,26 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(PARLEY_RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(PARLEY_PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 
+# Boost, as Parley's own sources use it.
+add_library(parley_boost INTERFACE)
+target_link_libraries(parley_boost INTERFACE Boost::headers)
+if(Boost_VERSION VERSION_GREATER_EQUAL 1.86 AND NOT WIN32)
+  # Boost.Process is a compiled library from here on, so a program shares its version of Boost with Parley.
+  find_package(Boost ${Boost_VERSION} EXACT CONFIG REQUIRED COMPONENTS process)
+  set(parley_boost_process Boost::process)
+else()
+  # In a namespace of our own, the linker cannot mix our inline functions with those of a host's other Boost.
+  # The other two macros keep out headers whose paths the first would rename.
+  target_compile_definitions(parley_boost INTERFACE boost=parley_boost BOOST_NO_USER_CONFIG
+                                                    BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
+  set(parley_boost_process "")
+endif()
+
 parley_library(parley_core core client transports/io transports/stdio transports/replay)
 target_link_libraries(parley_core PUBLIC Threads::Threads
                                   PRIVATE PkgConfig::PARLEY_PCRE2 $<BUILD_INTERFACE:PkgConfig::PARLEY_RAPIDJSON>)
+target_link_libraries(parley_core PRIVATE ${parley_boost_process})
+if(WIN32)
+  target_compile_definitions(parley_boost INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
+  target_link_libraries(parley_core PRIVATE ws2_32)
+endif()

@@ -3,7 +3,12 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/parley)
 
-install(TARGETS parley parley_core parley_testing EXPORT parley-targets)
+install(TARGETS parley_core parley_testing EXPORT parley-targets)
+set(parley_has_http OFF)
+if(TARGET parley)
+  install(TARGETS parley EXPORT parley-targets)
+  set(parley_has_http ON)
+endif()
 install(DIRECTORY include/parley TYPE INCLUDE)
 install(EXPORT parley-targets NAMESPACE parley:: DESTINATION ${package_dir})
 

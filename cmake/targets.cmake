@@ -22,6 +22,20 @@ function(parley_compile_options target)
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
     # It also takes a lambda in a coroutine of a unity build for one in a header.
     target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    # clang reports libstdc++ 12's own use of a deprecated function in std::stable_sort.
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  endif()
+endfunction()
+
+function(parley_elf_library target)
+  # With a section for each function, a program can leave out those that it never calls.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition
+                                           "$<$<NOT:$<CONFIG:Debug>>:-ffunction-sections;-fdata-sections>")
+  # Tests reach inside the libraries, so a build with tests hides nothing.
+  if(BUILD_SHARED_LIBS AND NOT PARLEY_TESTS)
+    set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--gc-sections,--as-needed)
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports} INSTALL_RPATH $ORIGIN)
   endif()
 endfunction()
 
@@ -33,15 +47,23 @@ function(parley_library target name)
   parley_compile_options(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
                                              VERSION ${PROJECT_VERSION} SOVERSION 0.1)
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-semantic-interposition>)
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    parley_elf_library(${target})
+  endif()
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                                        PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:parley_boost>)
 endfunction()
 
 # Declares a program from the sources that follow.
 function(parley_program target)
   add_executable(${target} ${ARGN})
   parley_compile_options(${target})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+    target_link_options(${target} PRIVATE LINKER:--gc-sections,--as-needed)
+  endif()
 endfunction()

@@ -1,5 +1,11 @@
 # Each file here is a program, built as bin/sample-NAME.
 
+if(NOT TARGET parley::parley)
+  parley_program(sample-server server.cpp)
+  target_link_libraries(sample-server PRIVATE parley::testing)
+  return()
+endif()
+
 file(GLOB samples CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS samples)
   cmake_path(GET source STEM name)

@@ -1,0 +1,21 @@
+# What `cpack` makes: one .deb of everything that is installed.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT Parley)
+set(CPACK_PACKAGE_VENDOR Parley)
+set(CPACK_PACKAGE_DESCRIPTION "The libraries, their headers and CMake package, and the parley command.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+if(BUILD_SHARED_LIBS)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+else()
+  # What parley-config.cmake looks for.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4-openssl-dev | libcurl-dev, libssl-dev, libpcre2-dev, pkg-config")
+  if(parley_boost_process)
+    string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libboost-process${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev")
+  endif()
+endif()
+include(CPack)

@@ -1,0 +1,63 @@
+# make the .deb, and build a program against each form of Parley; ARGS go to cmake
+
+need_build_tools
+need_packages git dpkg-dev file
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cp -r tests/package/consumer "$scratch"
+
+fail() { echo "$*" >&2 && exit 1; }
+
+# refuse WHAT GREP_ARG...: fails if a line of the input matches.
+refuse() { if grep -E "${@:2}" >&2; then fail "$1"; fi; }
+
+# build_form NAME CMAKE_ARG...
+build_form() {
+  cmake --preset release -B "build/package-$1" --log-level=WARNING -DPARLEY_TESTS=OFF "${@:2}" >/dev/null
+  ninja -C "build/package-$1" -j "$(nproc)"
+}
+
+# consume NAME CMAKE_ARG...
+consume() {
+  local folder=$scratch/$1
+  cmake -S "$scratch/consumer" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:2}" >/dev/null
+  ninja -C "$folder" -j "$(nproc)"
+  ctest --test-dir "$folder" --output-on-failure --timeout 60
+  [[ $(ctest --test-dir "$folder" -N) == *'Total Tests: 2' ]] || fail "$1: Parley added tests"
+  grep '"command".*/local\.dir/' "$folder/compile_commands.json" >"$folder/command" || fail "$1: no compile command"
+  refuse "$1: Parley added flags" ' -[DWfOm]' <"$folder/command"
+  ldd "$folder/local" | refuse "$1: a program that never dials loads libraries for it" 'libcurl|libcrypto'
+}
+
+# check_command PREFIX SERVER
+check_command() {
+  [[ $("$1/bin/parley" call echo text=hello -- "$2") == hello ]] || fail "$1/bin/parley did not call the tool"
+}
+
+echo "== Static libraries, installed"
+build_form static "$@"
+cmake --install build/package-static --prefix "$scratch/prefix" >/dev/null
+consume static -DCMAKE_PREFIX_PATH="$scratch/prefix"
+check_command "$scratch/prefix" "$scratch/static/server"
+nm -C build/package-static/libparley*.a | refuse "A host's RapidJSON could be mixed with ours" '\brapidjson::'
+
+echo "== Shared libraries, from the .deb"
+build_form shared -DBUILD_SHARED_LIBS=ON -DCMAKE_INSTALL_PREFIX=/usr "$@"
+rm -f build/package-shared/*.deb
+(cd build/package-shared && cpack)
+deb=$(echo build/package-shared/*.deb)
+dpkg-deb -x "$deb" "$scratch/root"
+consume shared -DCMAKE_PREFIX_PATH="$scratch/root/usr"
+check_command "$scratch/root/usr" "$scratch/shared/server"
+for library in libcurl libssl libpcre2 libstdc++; do
+  [[ $(dpkg-deb -f "$deb" Depends) == *$library* ]] || fail "$deb does not depend on $library"
+done
+nm -DC --defined-only build/package-shared/libparley*.so | cut -s -d ' ' -f 3- >"$scratch/exports"
+refuse "A shared library exports what is not Parley's" -v '^([^(]* )?parley::' <"$scratch/exports"
+refuse "A shared library exports a dependency's types" 'boost::|rapidjson::' <"$scratch/exports"
+
+echo "== FetchContent, of the last commit"
+consume fetched -DGIT_URL="file://$PWD" -DGIT_TAG="$(git rev-parse HEAD)" -DCMAKE_UNITY_BUILD=ON \
+  -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
+
+echo "Each form works. The package is $deb"

@@ -1,0 +1,41 @@
+# Someone else's project. `./dev package` copies it out of the checkout and builds it against each form of Parley.
+cmake_minimum_required(VERSION 3.25)
+project(consumer LANGUAGES CXX)
+enable_testing()
+
+if(GIT_URL)
+  get_cmake_property(settings_before CACHE_VARIABLES)
+  include(FetchContent)
+  FetchContent_Declare(parley GIT_REPOSITORY ${GIT_URL} GIT_TAG ${GIT_TAG})
+  FetchContent_MakeAvailable(parley)
+
+  get_cmake_property(settings CACHE_VARIABLES)
+  list(REMOVE_ITEM settings ${settings_before})
+  foreach(setting IN LISTS settings)
+    get_property(type CACHE ${setting} PROPERTY TYPE)
+    if(type MATCHES "BOOL|STRING|PATH" AND setting MATCHES "^(PARLEY|BUILD|CPACK|CMAKE_INSTALL)_")
+      message(SEND_ERROR "Parley added the setting ${setting}")
+    endif()
+  endforeach()
+  get_directory_property(targets DIRECTORY ${parley_SOURCE_DIR} BUILDSYSTEM_TARGETS)
+  get_directory_property(folders DIRECTORY ${parley_SOURCE_DIR} SUBDIRECTORIES)
+  list(FILTER targets EXCLUDE REGEX "^parley(_core|_testing|_boost)?$")
+  if(targets OR folders OR CMAKE_BUILD_TYPE)
+    message(SEND_ERROR "Parley added more than its libraries: ${targets} ${folders} ${CMAKE_BUILD_TYPE}")
+  endif()
+else()
+  find_package(parley 0.1 REQUIRED)
+endif()
+
+add_executable(server server.cpp)
+target_link_libraries(server PRIVATE parley::testing)
+
+add_executable(local local.cpp)
+target_link_libraries(local PRIVATE parley::parley)
+target_link_options(local PRIVATE LINKER:--as-needed)
+
+add_executable(crowded crowded.cpp)
+target_link_libraries(crowded PRIVATE parley::parley)
+
+add_test(NAME local COMMAND local $<TARGET_FILE:server>)
+add_test(NAME crowded COMMAND crowded $<TARGET_FILE:server>)

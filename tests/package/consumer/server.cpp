@@ -1,0 +1,8 @@
+#include <parley/testing/fake_server.hpp>
+
+int main() {
+  parley::testing::FakeServer server({.capabilities = {{"tools", {}}}});
+  server.tool({.name = "echo"},
+              [](const parley::testing::FakeRequest& call) { call.reply_text(call.arguments()["text"].as_string()); });
+  return server.serve_stdio();
+}
