@@ -109,7 +109,7 @@ void check_fit(const CLI::App& app, const Invocation& given) {
     const std::string takers = option->get_description().substr(0, option->get_description().find(':'));
     if (option->count() != 0 && option->get_group() == command_options &&
         (", " + takers + ",").find(", " + name + ",") == std::string::npos)
-      throw UsageError(option->get_name() + " is for " + takers + ", not for " + name);
+      throw UsageError(option->get_name().append(" is for ").append(takers).append(", not for ").append(name));
   }
   if (given.targets() > 1) throw UsageError("give only one of -- PROGRAM, --url, --config and --replay");
   if (!given.server.empty() && given.config.empty()) throw UsageError("--server needs --config FILE");

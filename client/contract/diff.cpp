@@ -170,7 +170,7 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
                                                                change.message);
   };
   std::ranges::sort(changes, {}, order);
-  changes.erase(std::ranges::unique(changes, {}, order).begin(), changes.end());
+  changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
   return {std::move(changes)};
 }
 

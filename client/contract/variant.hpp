@@ -25,7 +25,7 @@ struct Facet {
   const Json* schema = nullptr;
   Part part = Part::keywords;
 
-  friend auto operator<=>(const Facet&, const Facet&) = default;
+  friend auto operator<=>(const Facet&, const Facet&) = default;  // NOLINT(modernize-use-nullptr)
 };
 using Facets = std::vector<Facet>;
 
@@ -35,7 +35,7 @@ struct Bound {
   bool inclusive = true;
 
   /// A tighter bound compares less.
-  friend auto operator<=>(const Bound&, const Bound&) = default;
+  friend auto operator<=>(const Bound&, const Bound&) = default;  // NOLINT(modernize-use-nullptr)
 };
 enum class End : std::uint8_t { lower, upper };
 
@@ -51,7 +51,7 @@ struct Variant {
   Family family = Family::object;
   Facets facets{};
 
-  friend auto operator<=>(const Variant&, const Variant&) = default;
+  friend auto operator<=>(const Variant&, const Variant&) = default;  // NOLINT(modernize-use-nullptr)
 
   /// The value of a keyword in each facet that has it.
   [[nodiscard]] std::vector<const Json*> all(std::string_view keyword) const;

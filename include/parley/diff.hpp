@@ -24,6 +24,7 @@ struct Change {
   std::string path{};  ///< Such as `tools.search.input.filter.tags[]`.
   std::string message{};
 
+  friend bool operator==(const Change&, const Change&) = default;
   void fields(auto& field) {
     field("class", impact);
     field("path", path);
