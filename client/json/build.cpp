@@ -34,10 +34,10 @@ Json array_with_room(std::size_t capacity) {
   return JsonAccess::adopt(node);
 }
 
-Json object_with_room(std::size_t capacity) {
+Json object_with_room(std::size_t capacity, std::size_t text_bytes = 0) {
   constexpr std::size_t typical_key = 16;
   if (capacity == 0) return {};
-  Storage* storage = Storage::create(internal::node_size(capacity) * (sizeof(Json::Member) + typical_key));
+  Storage* storage = Storage::create(internal::node_size(capacity) * (sizeof(Json::Member) + typical_key) + text_bytes);
   storage->capacity = capacity;
   JsonNode node;
   node.storage = storage;
@@ -53,20 +53,32 @@ void append(Json& array, Json item) {
   storage_of(node).built = node;
 }
 
-void assign(Json& object, std::string_view key, Json value) {
+Json& assign(Json& object, std::string_view key, Json value) {
   JsonNode& node = JsonAccess::node(object);
   const auto [member, added] = internal::find_or_add_member(node, key);
   storage_of(node).built = node;
   if (added) member->key = storage_of(node).copy(key);
-  member->value = std::move(value);
+  internal::disown(member->value, storage_of(node));
+  return member->value = std::move(value);
+}
+
+std::size_t text_bytes_of(std::initializer_list<Json::Entry> entries) {
+  std::size_t bytes = 0;
+  for (const Json::Entry& entry : entries) bytes += entry.text.size() + alignof(Json);
+  return bytes;
 }
 
 std::size_t room_to_grow(std::size_t size) { return std::max<std::size_t>(4, size * 2); }
 
 }  // namespace
 
-Json::Json(std::initializer_list<Entry> entries) : Json(object_with_room(entries.size())) {
-  for (const Entry& entry : entries) assign(*this, entry.key, entry.value);
+Json::Json(std::initializer_list<Entry> entries) : Json(object_with_room(entries.size(), text_bytes_of(entries))) {
+  for (const Entry& entry : entries) {
+    Json& value = assign(*this, entry.key, entry.value);
+    if (entry.text.empty()) continue;
+    const std::uint32_t size = internal::node_size(entry.text.size());
+    value.node_ = {{storage_of(node_).copy(entry.text).data()}, node_.storage, size, JsonType::string};
+  }
 }
 
 Json::Json(std::string_view text) {

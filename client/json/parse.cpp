@@ -2,171 +2,65 @@
 
 // A namespace of our own keeps a host's other version of RapidJSON apart from this one.
 #define RAPIDJSON_NAMESPACE parley_rapidjson
-#ifdef __SSE2__
-#define RAPIDJSON_SSE2
-#endif
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
 
 #include <algorithm>
-#include <boost/container/small_vector.hpp>
-#include <charconv>
-#include <cmath>
-#include <new>
 
-#include "client/json/storage.hpp"
-#include "client/json/utf8.hpp"
+#include "client/json/scan.hpp"
+#include "client/json/tree_builder.hpp"
+#include "client/json/unescape.hpp"
 #include "parley/error.hpp"
+
+namespace parley::internal {
+
+/// RapidJSON's in-place stream under a name of ours, so that it can have a way of its own through strings.
+struct ParseStream : parley_rapidjson::InsituStringStream {
+  ParseStream(char* text, TreeBuilder& tree) : parley_rapidjson::InsituStringStream(text), builder(&tree) {}
+  TreeBuilder* builder;
+};
+
+}  // namespace parley::internal
+
+template <>
+struct parley_rapidjson::StreamTraits<parley::internal::ParseStream> {
+  enum { copyOptimization = 1 };
+};
+
+// RapidJSON's hook for getting through a string quickly. Its own version goes a byte at a time around each escape,
+// refuses half a surrogate pair, and checks no UTF-8.
+template <>
+template <>
+RAPIDJSON_FORCEINLINE inline void parley_rapidjson::Reader::ScanCopyUnescapedString(
+    parley::internal::ParseStream& in, parley::internal::ParseStream& /*same*/) {
+  const parley::internal::StringChunk chunk(in.src_);
+  if (chunk.special != 0 && in.src_[chunk.plain()] == '"') {
+    in.dst_ = in.src_ += chunk.plain();
+    return in.builder->note(chunk.non_ascii != 0, false);
+  }
+  const parley::internal::Unescaped done = parley::internal::unescape_in_place(in.src_, in.dst_);
+  in.src_ = done.from;
+  in.dst_ = done.to;
+  in.builder->note(done.non_ascii, done.lone_surrogate);
+}
 
 namespace parley::internal {
 namespace {
 
 namespace rj = parley_rapidjson;
 
-constexpr std::string_view json_space = " \t\r\n";
+// glibc keeps freed memory only up to twice the largest block freed so far, counting blocks below 32 MiB. So one block
+// that is larger than all else in a message's life saves the next message from faulting every page in afresh, which
+// would take longer than parsing. Room that is never written costs nothing.
+constexpr std::size_t largest_kept_block = 31 << 20;
+constexpr std::size_t large_message = 1 << 16;
 
-/// Turns RapidJSON's events into nodes. Strings stay where they are, in the storage's text.
-class TreeBuilder : public rj::BaseReaderHandler<rj::UTF8<>, TreeBuilder> {
- public:
-  TreeBuilder(Storage& storage, std::size_t max_depth, Parsed& parsed)
-      : storage_(storage), depth_left_(max_depth), parsed_(parsed) {}
-
-  // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
-  bool Null() { return add(nullptr); }
-  bool Bool(bool value) { return add(value); }
-
-  // RapidJSON's own conversion is off in the last bit for one double in ten.
-  bool RawNumber(const char* text, rj::SizeType size, bool /*copy*/) {
-    if (std::int64_t whole = 0; reads_as(text, size, whole) && (whole != 0 || *text != '-')) return add(whole);
-    if (std::uint64_t large = 0; size >= 19 && reads_as(text, size, large)) return add(large);
-    double real = 0;
-    if (!reads_as(text, size, real) && !underflows({text, size})) return false;
-    parsed_.non_finite |= !std::isfinite(real);
-    return add(real);
-  }
-
-  bool String(const char* text, rj::SizeType size, bool /*copy*/) {
-    push(JsonType::string, text, size);
-    return true;
-  }
-
-  bool StartObject() { return StartArray(); }
-  bool EndObject(rj::SizeType count) {
-    JsonNode object;
-    if (count != 0) allocate_members(object, storage_, count);
-    const auto pairs = std::span(stack_.data(), stack_.size()).last(std::size_t{count} * 2);
-    for (std::size_t at = 0; at < pairs.size(); at += 2) {
-      const std::string_view key(static_cast<const char*>(pairs[at].data), pairs[at].size);
-      JsonAccess::node(find_or_add_member(object, key).first->value) = pairs[at + 1];
-    }
-    pop(pairs.size());
-    stack_.push_back(object);
-    return true;
-  }
-
-  bool StartArray() {
-    parsed_.too_deep = depth_left_-- == 0;
-    return !parsed_.too_deep;
-  }
-  bool EndArray(rj::SizeType count) {
-    auto* items = static_cast<Json*>(storage_.allocate(count * sizeof(Json)));
-    Json* next = items;
-    for (const JsonNode& node : std::span(stack_.data(), stack_.size()).last(count))
-      new (next++) Json(JsonAccess::adopt(node));
-    pop(count);
-    push(JsonType::array, items, count);
-    return true;
-  }
-  // NOLINTEND(readability-identifier-naming)
-
-  /// A counted reference to the finished value.
-  [[nodiscard]] Json root() const {
-    const JsonNode& node = stack_.front();
-    if (node.storage != nullptr) ++node.storage->references;
-    return JsonAccess::adopt(node);
-  }
-
- private:
-  template <class Number>
-  static bool reads_as(const char* text, std::size_t size, Number& number) {
-    const auto [end, error] = std::from_chars(text, text + size, number);
-    return error == std::errc() && end == text + size;
-  }
-  static bool underflows(std::string_view number) {
-    return number.find("e-") != std::string_view::npos || number.find("E-") != std::string_view::npos ||
-           number.starts_with("0.") || number.starts_with("-0.");
-  }
-  bool add(const Json& scalar) {
-    stack_.push_back(JsonAccess::node(scalar));
-    return true;
-  }
-  void push(JsonType type, const void* data, rj::SizeType size) {
-    JsonNode& node = stack_.emplace_back();
-    node.data = data;
-    node.storage = &storage_;
-    node.size = size;
-    node.type = type;
-  }
-  void pop(std::size_t children) {
-    stack_.erase(stack_.end() - static_cast<std::ptrdiff_t>(children), stack_.end());
-    ++depth_left_;
-  }
-
-  Storage& storage_;
-  std::size_t depth_left_;
-  Parsed& parsed_;
-  boost::container::small_vector<JsonNode, 48> stack_;
-};
-
-enum class Surrogate : std::uint8_t { none, high, low };
-
-Surrogate surrogate_at(std::string_view text, std::size_t at) {
-  unsigned unit = 0;
-  if (at + 6 > text.size() || text[at] != '\\' || text[at + 1] != 'u' || (text[at + 2] | 0x20) != 'd' ||
-      std::from_chars(&text[at + 2], &text[at + 2] + 4, unit, 16).ec != std::errc() || unit < 0xD800)
-    return Surrogate::none;
-  return unit < 0xDC00 ? Surrogate::high : Surrogate::low;
-}
-
-// Looks for `\u` a block at a time, in a loop that compilers turn into vector code. Reads one byte past the text.
-bool has_unicode_escape(const std::string& text) {
-  constexpr std::size_t block = 64;
-  const char* bytes = text.c_str();
-  const auto seen_in = [&](std::size_t from, std::size_t count) {
-    unsigned char seen = 0;
-    for (std::size_t at = 0; at < count; ++at)
-      seen |=
-          static_cast<unsigned char>((bytes[from + at] == '\\' ? 1U : 0U) & (bytes[from + at + 1] == 'u' ? 1U : 0U));
-    return seen != 0;
-  };
-  std::size_t at = 0;
-  for (; at + block <= text.size(); at += block)
-    if (seen_in(at, block)) return true;
-  return seen_in(at, text.size() - at);
-}
-
-// RapidJSON refuses the whole text for a lone high surrogate, and turns a lone low one into invalid UTF-8.
-bool replace_lone_surrogates(std::string& text) {
-  bool replaced = false;
-  for (std::size_t at = 0; at < text.size();) {
-    if (text[at] != '\\') {
-      at = std::min(text.find('\\', at), text.size());
-    } else if (const Surrogate half = surrogate_at(text, at); half == Surrogate::none) {
-      at += at + 1 < text.size() && text[at + 1] == 'u' ? 6U : 2U;
-    } else if (half == Surrogate::high && surrogate_at(text, at + 6) == Surrogate::low) {
-      at += 12;
-    } else {
-      text.replace(at + 2, 4, "FFFD");
-      replaced = true;
-    }
-  }
-  return replaced;
-}
+std::size_t roomy_block(std::size_t bytes) noexcept { return std::min(bytes * 4, largest_kept_block); }
 
 template <unsigned Extra>
 rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end) {
   constexpr unsigned flags = rj::kParseInsituFlag | rj::kParseNumbersAsStringsFlag | Extra;
-  rj::InsituStringStream stream(text);
+  ParseStream stream(text, builder);
   const rj::ParseResult result = rj::Reader().Parse<flags>(stream, builder);
   end = stream.Tell();
   return result;
@@ -181,20 +75,14 @@ rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end
                    static_cast<std::size_t>(std::ranges::count_if(line, starts_character)) + 1);
 }
 
-Parsed parse_in_mode(std::string text, const ParseOptions& options, bool tolerant) {
-  Parsed parsed;
-  parsed.invalid_utf8 = valid_utf8_length(text) != text.size();
-  if (parsed.invalid_utf8) text = repair_utf8(text);
-  parsed.lone_surrogate = has_unicode_escape(text) && replace_lone_surrogates(text);
-
+Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool tolerant) {
   const std::size_t size = node_size(text.size());
-  JsonNode owner;
-  Storage* storage = Storage::create(std::min<std::size_t>(size * 4, 768));
-  owner.storage = storage;
-  const Json keep_alive = JsonAccess::adopt(owner);
+  Storage* storage = Storage::create(std::min<std::size_t>(size * 4, 768), roomy_block(size));
+  const Json keep_alive = JsonAccess::adopt({{nullptr}, storage});
   storage->text = std::move(text.append(parse_padding, '\0'));
 
-  TreeBuilder builder(*storage, options.max_depth, parsed);
+  Parsed parsed;
+  TreeBuilder builder(*storage, options, parsed);
   char* bytes = storage->text.data();
   const rj::ParseResult result =
       tolerant ? read_in_place<rj::kParseNanAndInfFlag | rj::kParseStopWhenDoneFlag>(bytes, builder, parsed.offset)
@@ -204,17 +92,24 @@ Parsed parse_in_mode(std::string text, const ParseOptions& options, bool toleran
   if (result.IsError()) {
     parsed.offset = result.Offset();
     parsed.error = parsed.too_deep                               ? "Nesting is too deep"
+                   : parsed.too_many                             ? "There are too many values"
                    : result.Code() == rj::kParseErrorTermination ? "A number is out of range"
                                                                  : rj::GetParseError_En(result.Code());
     return parsed;
   }
   parsed.value = builder.root();
   const std::string_view rest = std::string_view(bytes, size).substr(std::min(parsed.offset, size));
-  if (rest.find_first_not_of(json_space) != std::string_view::npos) parsed.rest = rest;
+  if (rest.find_first_not_of(" \t\r\n") != std::string_view::npos) parsed.rest = rest;
   return parsed;
 }
 
 }  // namespace
+
+void make_room(std::string& message, std::size_t size, std::size_t expected) {
+  if (size + parse_padding <= message.capacity()) return;
+  expected = std::max(size, expected);
+  message.reserve(std::max(expected, expected < large_message ? 0 : roomy_block(expected)) + parse_padding);
+}
 
 Parsed parse_first(std::string text, const ParseOptions& options) {
   return parse_in_mode(std::move(text), options, true);
@@ -232,8 +127,10 @@ Json Json::parse(std::string_view text, const ParseOptions& options) {
   // RapidJSON ends a line comment only at a line break.
   if (options.relaxed) copy += '\n';
   internal::Parsed parsed = internal::parse_in_mode(std::move(copy), options, false);
-  if (parsed.invalid_utf8)
-    internal::throw_parse_error("The text is not UTF-8", text, internal::valid_utf8_length(text));
+  if (const std::size_t valid =
+          parsed.invalid_utf8 || !parsed.error.empty() ? internal::valid_utf8_length(text) : text.size();
+      valid < text.size() && (parsed.invalid_utf8 || valid <= parsed.offset))
+    internal::throw_parse_error("The text is not UTF-8", text, valid);
   if (!parsed.error.empty()) internal::throw_parse_error(parsed.error, text, parsed.offset);
   if (!parsed.rest.empty()) internal::throw_parse_error("The text holds a NUL byte", text, parsed.offset);
   return std::move(parsed.value);

@@ -11,6 +11,9 @@ namespace parley::internal {
 /// Spare capacity that lets the parser adopt a string without moving it.
 inline constexpr std::size_t parse_padding = 16;
 
+/// Gives a message that is still arriving room for `size` bytes, or for `expected` if that is more.
+void make_room(std::string& message, std::size_t size, std::size_t expected = 0);
+
 /// The first JSON value in some text, and what it took to read it.
 struct Parsed {
   Json value = nullptr;
@@ -18,6 +21,7 @@ struct Parsed {
   std::size_t offset = 0;    ///< Where the error is, or where the value ends.
   std::string rest{};        ///< What follows the value, unless that is only white space.
   bool too_deep = false;
+  bool too_many = false;
   bool invalid_utf8 = false;    ///< Read as U+FFFD.
   bool lone_surrogate = false;  ///< Read as U+FFFD.
   bool non_finite = false;      ///< Read as NaN or infinity.

@@ -12,17 +12,6 @@
 namespace parley {
 namespace {
 
-const Json& null_json() noexcept {
-  // Never destroyed, so that lookups keep working while the program exits.
-  union Immortal {
-    Json value;
-    constexpr Immortal() : value(nullptr) {}
-    ~Immortal() {}  // NOLINT(modernize-use-equals-default)
-  };
-  static constinit const Immortal null;
-  return null.value;
-}
-
 bool is_whole(double number) noexcept { return std::trunc(number) == number; }
 
 bool same_number(const Json& left, const Json& right) noexcept {
@@ -76,13 +65,19 @@ void Json::mismatch(std::string_view expected) const {
   throw ValidationError("a JSON value is of the wrong kind", {{"", expectation(expected, *this)}});
 }
 
-const Json& Json::operator[](std::string_view key) const& noexcept {
-  const Json* member = find(key);
-  return member != nullptr ? *member : null_json();
+const Json& Json::absent() noexcept {
+  // Never destroyed, so that lookups keep working while the program exits.
+  union Immortal {
+    Json value;
+    constexpr Immortal() : value(nullptr) {}
+    ~Immortal() {}  // NOLINT(modernize-use-equals-default)
+  };
+  static constinit const Immortal null;
+  return null.value;
 }
 
 const Json& Json::operator[](std::size_t index) const& noexcept {
-  return is_array() && index < size() ? begin()[index] : null_json();
+  return is_array() && index < size() ? begin()[index] : absent();
 }
 
 bool operator==(const Json& left, const Json& right) noexcept {
@@ -125,6 +120,10 @@ bool detail::Decoder::fail(const Place& place, std::string message) {
 
 bool detail::Decoder::mismatch(const Place& place, std::string_view expected, const Json& found) {
   return fail(place, expectation(expected, found));
+}
+
+void detail::Decoder::spend(std::size_t bytes) {
+  if ((spent_ += bytes) > list_bytes_) throw LimitError("the entries of a value", "list_bytes", list_bytes_);
 }
 
 bool detail::Decoder::tolerated() {

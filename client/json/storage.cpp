@@ -20,10 +20,6 @@ std::uint64_t hash_key(std::string_view key) noexcept {
   return hash * 0x9E3779B97F4A7C15U;
 }
 
-Json::Member* members_of(const JsonNode& object) noexcept {
-  return static_cast<Json::Member*>(const_cast<void*>(object.data));  // NOLINT(*-const-cast)
-}
-
 // The index lies just before the members. A slot holds a member's position plus one, or zero.
 std::uint32_t& slot_for(const JsonNode& object, std::string_view key) noexcept {
   const std::size_t slots = std::size_t{1} << object.index_bits;
@@ -43,11 +39,11 @@ Json::Member* scan_members(const JsonNode& object, std::string_view key) noexcep
 
 }  // namespace
 
-Storage* Storage::create(std::size_t bytes) {
+Storage* Storage::create(std::size_t bytes, std::size_t next_block) {
   auto* memory = static_cast<std::byte*>(::operator new(sizeof(Storage) + bytes));
   auto* storage = new (memory) Storage;
   storage->free_ = {memory + sizeof(Storage), bytes};
-  storage->held = bytes;
+  storage->next_block_ = next_block;
   return storage;
 }
 
@@ -56,7 +52,10 @@ void Storage::destroy(Storage* storage) noexcept {
   if (built.type == JsonType::array) {
     std::destroy_n(static_cast<const Json*>(built.data), built.size);
   } else {
-    std::destroy_n(members_of(built), built.size);
+    for (Json::Member& member : std::span(members_of(built), built.size)) {
+      disown(member.value, *storage);
+      std::destroy_at(&member);
+    }
   }
   while (storage->blocks_ != nullptr) ::operator delete(std::exchange(storage->blocks_, storage->blocks_->previous));
   storage->~Storage();
@@ -64,11 +63,10 @@ void Storage::destroy(Storage* storage) noexcept {
 }
 
 void Storage::grow(std::size_t bytes) {
-  bytes = std::max({bytes, held, std::size_t{256}});
+  bytes = std::max({bytes, held / 2, next_block_, std::size_t{256}});
   auto* memory = static_cast<std::byte*>(::operator new(sizeof(Block) + bytes));
   blocks_ = new (memory) Block{blocks_};
   free_ = {memory + sizeof(Block), bytes};
-  held += bytes;
 }
 
 void allocate_members(JsonNode& object, Storage& storage, std::size_t capacity) {
@@ -91,7 +89,7 @@ std::pair<Json::Member*, bool> find_or_add_member(JsonNode& object, std::string_
   } else if (Json::Member* member = scan_members(object, key)) {
     return {member, false};
   }
-  return {new (members_of(object) + object.size++) Json::Member{key, nullptr}, true};
+  return {add_member(object, key), true};
 }
 
 std::uint32_t node_size(std::size_t size) {
@@ -104,32 +102,20 @@ std::size_t retained_bytes(const Json& json) noexcept {
   return storage == nullptr ? 0 : sizeof(Storage) + storage->held + storage->text.size();
 }
 
-Json detached(const Json& json) {
-  if (json.is_string()) return json.as_string();
-  if (!json.is_array() && !json.is_object()) return json;
-  Json copy = json.is_array() ? Json::array() : Json();
-  for (const Json& item : json) copy.push_back(detached(item));
-  for (const auto& [key, value] : json.members()) copy.set(key, detached(value));
-  return copy;
-}
-
 }  // namespace parley::internal
 
 namespace parley {
 
 void Json::release() const noexcept {
-  if (node_.storage->references.fetch_sub(1, std::memory_order_acq_rel) == 1)
+  // The last owner has nobody to race with.
+  std::atomic<std::size_t>& references = node_.storage->references;
+  if (references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1)
     internal::Storage::destroy(static_cast<internal::Storage*>(node_.storage));
 }
 
-const Json* Json::find(std::string_view key) const noexcept {
-  if (!is_object()) return nullptr;
-  if (node_.index_bits != 0) {
-    const std::uint32_t slot = internal::slot_for(node_, key);
-    return slot == 0 ? nullptr : &members()[slot - 1].value;
-  }
-  const Member* member = internal::scan_members(node_, key);
-  return member == nullptr ? nullptr : &member->value;
+const Json* Json::find_in_index(std::string_view key) const noexcept {
+  const std::uint32_t slot = internal::slot_for(node_, key);
+  return slot == 0 ? nullptr : &members()[slot - 1].value;
 }
 
 }  // namespace parley

@@ -24,8 +24,8 @@ struct JsonAccess {
 /// The memory behind values: a bump allocator whose first block follows it in the same allocation.
 class Storage : public detail::JsonStorage {
  public:
-  /// A parsed document's nodes count no references. Those of a built container do, and are destroyed with it.
-  static Storage* create(std::size_t bytes);
+  /// A node that lies in a storage and refers to that same one counts no reference. Others do, until it is destroyed.
+  static Storage* create(std::size_t bytes, std::size_t next_block = 0);
   static void destroy(Storage* storage) noexcept;
 
   void* allocate(std::size_t bytes) {
@@ -33,6 +33,7 @@ class Storage : public detail::JsonStorage {
     if (bytes > free_.size()) grow(bytes);
     void* block = free_.data();
     free_ = free_.subspan(bytes);
+    held += bytes;
     return block;
   }
   std::string_view copy(std::string_view source) {
@@ -44,7 +45,7 @@ class Storage : public detail::JsonStorage {
   std::string text;          ///< Adopted, so that large text is not copied.
   JsonNode built;            ///< The container whose children this storage owns.
   std::size_t capacity = 0;  ///< Children that fit in it.
-  std::size_t held = 0;      ///< Bytes allocated.
+  std::size_t held = 0;      ///< Bytes handed out.
 
  private:
   struct Block {
@@ -54,10 +55,25 @@ class Storage : public detail::JsonStorage {
 
   std::span<std::byte> free_;
   Block* blocks_ = nullptr;
+  std::size_t next_block_ = 0;
 };
+
+inline Json::Member* members_of(const JsonNode& object) noexcept {
+  return static_cast<Json::Member*>(const_cast<void*>(object.data));  // NOLINT(*-const-cast)
+}
+
+/// Empties a node that lies in `storage`, if it counts no reference, so that it can be destroyed or replaced.
+inline void disown(Json& child, const Storage& storage) noexcept {
+  if (JsonAccess::node(child).storage == &storage) JsonAccess::node(child) = {};
+}
 
 /// Gives an object node room for `capacity` members, and an empty index if that is wide.
 void allocate_members(JsonNode& object, Storage& storage, std::size_t capacity);
+
+/// Appends a member with a null value to an object that has room, and does nothing about an index.
+inline Json::Member* add_member(JsonNode& object, std::string_view key) noexcept {
+  return new (members_of(object) + object.size++) Json::Member{key, nullptr};
+}
 
 /// The member with this key. If there is none, adds one with a null value and the very `key` view.
 std::pair<Json::Member*, bool> find_or_add_member(JsonNode& object, std::string_view key) noexcept;
@@ -67,8 +83,5 @@ std::uint32_t node_size(std::size_t size);
 
 /// About how much memory a value keeps alive, its whole document included.
 std::size_t retained_bytes(const Json& json) noexcept;
-
-/// A copy that shares no memory, so that a small part does not keep a large document alive.
-Json detached(const Json& json);
 
 }  // namespace parley::internal

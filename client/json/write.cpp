@@ -2,32 +2,20 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 #include <vector>
 
+#include "client/json/scan.hpp"
 #include "client/json/utf8.hpp"
 
 namespace parley::internal {
 namespace {
 
-template <class Number>
-void append_number(std::string& out, Number number) {
-  std::array<char, 32> digits;  // NOLINT(*-member-init)
-  out.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
-}
-
-bool needs_escape(char byte) noexcept { return static_cast<unsigned char>(byte) < 0x20 || byte == '"' || byte == '\\'; }
-
-// Tests eight bytes at once. In little-endian order, the lowest bit set marks the first byte that needs an escape.
-std::uint64_t escapes_in(std::uint64_t word) noexcept {
-  constexpr std::uint64_t ones = 0x0101010101010101U;
-  const std::uint64_t quotes = word ^ (ones * '"');
-  const std::uint64_t backslashes = word ^ (ones * '\\');
-  return ((word - ones * 0x20) | (quotes - ones) | (backslashes - ones)) & ~word & (ones * 0x80);
-}
+constexpr std::size_t longest_number = 32;
+constexpr std::size_t longest_escape = 6;
+/// How far ahead of the text the buffer is filled, and how much of it is kept for the next message.
+constexpr std::size_t writer_step = 4096;
 
 char* write_escape(char* out, char byte) noexcept {
   constexpr std::string_view hex = "0123456789abcdef";
@@ -40,126 +28,124 @@ char* write_escape(char* out, char byte) noexcept {
   return std::ranges::copy(std::array{'0', '0', hex[code >> 4U], hex[code & 15U]}, out).out;
 }
 
-// `out` has room for six bytes for each one of `text`.
-char* write_escaped(char* out, std::string_view text) noexcept {
-  std::size_t at = 0;
-  while (std::endian::native == std::endian::little && at + 8 <= text.size()) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, &text[at], 8);
-    std::memcpy(out, &word, 8);
-    const std::uint64_t escapes = escapes_in(word);
-    const std::size_t plain = escapes == 0 ? 8 : static_cast<std::size_t>(std::countr_zero(escapes)) / 8;
-    at += plain;
-    out += plain;
-    if (escapes != 0) out = write_escape(out, text[at++]);
+// Reads and writes whole chunks, so it reads up to a chunk past the text, and needs that much spare room.
+char* write_escaped(char* out, const char* text, std::size_t size, unsigned& non_ascii) noexcept {
+  for (;;) {
+    StringChunk chunk(text);
+    if (size < StringChunk::size) chunk.special |= 1U << size;
+    non_ascii |= chunk.non_ascii;
+    std::memcpy(out, text, StringChunk::size);
+    const std::size_t plain = chunk.special == 0 ? StringChunk::size : chunk.plain();
+    out += plain, text += plain, size -= plain;
+    if (size == 0) return out;
+    if (chunk.special != 0) out = write_escape(out, *text++), --size;
   }
-  for (const char byte : text.substr(at)) {
-    if (needs_escape(byte)) {
-      out = write_escape(out, byte);
-    } else {
-      *out++ = byte;
-    }
-  }
-  return out;
 }
 
 }  // namespace
 
 void JsonWriter::value(const Json& json) {
-  switch (json.type()) {
-    case JsonType::null:
-      out_ += "null";
-      return;
-    case JsonType::boolean:
-      out_ += json.as_bool() ? "true" : "false";
-      return;
-    case JsonType::integer:
-    case JsonType::real:
-      return number(json);
-    case JsonType::string:
-      return string(json.as_string());
-    case JsonType::array:
-      return array(json);
-    case JsonType::object:
-      return object(json);
+  if (json.is_string()) return string(json.as_string());
+  if (json.is_number()) return number(json);
+  if (json.is_null()) return raw("null");
+  if (json.is_bool()) return json.as_bool() ? raw("true") : raw("false");
+  raw(json.is_array() ? "[" : "{");
+  ++depth_;
+  for (const Json& item : json) {
+    next_line();
+    value(item);
+    raw(",");
   }
+  members(json);
+  --depth_;
+  close(json.is_array() ? ']' : '}');
+}
+
+void JsonWriter::members(const Json& object) {
+  if (!options_.sort_keys) {
+    for (const Json::Member& each : object.members()) member(each);
+    return;
+  }
+  std::vector<Json::Member> sorted(object.members().begin(), object.members().end());
+  std::ranges::sort(sorted, {}, &Json::Member::key);
+  for (const Json::Member& each : sorted) member(each);
+}
+
+void JsonWriter::member(const Json::Member& member) {
+  next_line();
+  string(member.key);
+  options_.indent != 0 ? raw(": ") : raw(":");
+  value(member.value);
+  raw(",");
+}
+
+void JsonWriter::close(char bracket) {
+  if (text().ends_with(',')) --size_, next_line();
+  raw({&bracket, 1});
+}
+
+void JsonWriter::next_line() {
+  if (options_.indent != 0) raw('\n' + std::string(depth_ * options_.indent, ' '));
 }
 
 void JsonWriter::string(std::string_view text) {
-  if (valid_utf8_length(text) != text.size()) {
-    faithful_ = false;
-    return string(repair_utf8(text));
-  }
-  constexpr std::size_t piece = 512;
-  if (text.size() > piece) out_.reserve(out_.size() + text.size() + text.size() / 8 + piece);
-  std::array<char, piece * 6 + 2> buffer;  // NOLINT(*-member-init)
-  char* end = buffer.data();
-  *end++ = '"';
-  for (; text.size() > piece; text.remove_prefix(piece), end = buffer.data())
-    out_.append(buffer.data(), static_cast<std::size_t>(write_escaped(end, text.substr(0, piece)) - buffer.data()));
-  end = write_escaped(end, text);
-  *end++ = '"';
-  out_.append(buffer.data(), static_cast<std::size_t>(end - buffer.data()));
+  const std::size_t start = size_;
+  if (text.size() > writer_step) buffer_.reserve(size_ + text.size() + text.size() / 8 + 2 * writer_step);
+  raw("\"");
+  unsigned non_ascii = 0;
+  const auto write = [&](const char* bytes, std::size_t size) {
+    char* out = room(size * longest_escape + StringChunk::size);
+    size_ += static_cast<std::size_t>(write_escaped(out, bytes, size, non_ascii) - out);
+  };
+  std::string_view rest = text;
+  for (std::size_t piece = 0; rest.size() > StringChunk::size; rest.remove_prefix(piece))
+    write(rest.data(), piece = std::min<std::size_t>(rest.size() - StringChunk::size, 512));
+  // The end goes through a buffer that may be read past.
+  std::array<char, 2 * StringChunk::size> end{};
+  write(end.data(), rest.copy(end.data(), StringChunk::size));
+  raw("\"");
+
+  if (non_ascii == 0 || valid_utf8_length(text) == text.size()) return;
+  faithful_ = false;
+  size_ = start;
+  string(repair_utf8(text));
 }
 
-void JsonWriter::integer(std::int64_t number) { append_number(out_, number); }
+void JsonWriter::integer(std::int64_t number) {
+  char* out = room(longest_number);
+  size_ += static_cast<std::size_t>(std::to_chars(out, out + longest_number, number).ptr - out);
+}
 
 void JsonWriter::number(const Json& json) {
-  if (json.is_integer()) return json.fits_int() ? integer(json.as_int()) : append_number(out_, json.as_uint());
+  if (json.is_integer()) return json.fits_int() ? integer(json.as_int()) : raw(std::to_string(json.as_uint()));
   if (!std::isfinite(json.as_double())) {
     faithful_ = false;
-    return value(nullptr);
+    return raw("null");
   }
-  const std::size_t start = out_.size();
-  append_number(out_, json.as_double());
-  if (out_.find_first_of(".e", start) == std::string::npos) out_ += ".0";
+  char* out = room(longest_number);
+  const std::string_view digits(out, std::to_chars(out, out + longest_number, json.as_double()).ptr);
+  size_ += digits.size();
+  if (std::ranges::none_of(digits, [](char c) { return c == '.' || c == 'e'; })) raw(".0");
 }
 
-void JsonWriter::array(const Json& json) {
-  out_ += '[';
-  ++depth_;
-  for (const Json& item : json) {
-    next_line(&item != json.begin());
-    value(item);
-  }
-  --depth_;
-  if (!json.empty()) next_line(false);
-  out_ += ']';
+// Filling only a little ahead keeps those bytes in the cache until they are written.
+void JsonWriter::grow(std::size_t size) { buffer_.resize(size + std::min(size, writer_step)); }
+
+std::string JsonWriter::take() && {
+  buffer_.resize(size_);
+  return std::move(buffer_);
 }
 
-void JsonWriter::object(const Json& json) {
-  out_ += '{';
-  ++depth_;
-  const auto members = json.members();
-  if (options_.sort_keys) {
-    std::vector<Json::Member> sorted(members.begin(), members.end());
-    std::ranges::sort(sorted, {}, &Json::Member::key);
-    for (const Json::Member& each : sorted) member(each, &each == sorted.data());
-  } else {
-    for (const Json::Member& each : members) member(each, &each == members.data());
-  }
-  --depth_;
-  if (!json.empty()) next_line(false);
-  out_ += '}';
-}
-
-void JsonWriter::member(const Json::Member& member, bool first) {
-  next_line(!first);
-  string(member.key);
-  out_ += ':';
-  if (options_.indent != 0) out_ += ' ';
-  value(member.value);
-}
-
-void JsonWriter::next_line(bool after_comma) {
-  if (after_comma) out_ += ',';
-  if (options_.indent != 0) out_.append("\n").append(depth_ * options_.indent, ' ');
+void JsonWriter::clear() noexcept {
+  size_ = 0;
+  faithful_ = true;
+  if (buffer_.capacity() > writer_step) std::string().swap(buffer_);
 }
 
 }  // namespace parley::internal
 
 std::string parley::Json::dump(const DumpOptions& options) const {
-  std::string text;
-  internal::JsonWriter(text, options).value(*this);
-  return text;
+  internal::JsonWriter writer(options);
+  writer.value(*this);
+  return std::move(writer).take();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -8,26 +9,44 @@
 
 namespace parley::internal {
 
-/// Appends JSON text to a string. RapidJSON's writer moves a byte at a time, and leaves partial output at a NaN.
+/// Writes JSON text. RapidJSON's writer moves a byte at a time, and leaves partial output at a NaN.
 class JsonWriter {
  public:
-  explicit JsonWriter(std::string& out, const DumpOptions& options = {}) noexcept : out_(out), options_(options) {}
+  explicit JsonWriter(const DumpOptions& options = {}) noexcept : options_(options) {}
 
   void value(const Json& json);
   void string(std::string_view text);
   void integer(std::int64_t number);
+  /// Writes an object's members, each followed by a comma.
+  void members(const Json& object);
+  /// Writes text as it is.
+  void raw(std::string_view text) {
+    std::memcpy(room(text.size()), text.data(), text.size());
+    size_ += text.size();
+  }
+  /// Ends an object or array, in place of the last comma if there is one.
+  void close(char bracket);
 
   /// False once something that JSON cannot hold was replaced: NaN, infinity or invalid UTF-8.
   [[nodiscard]] bool faithful() const noexcept { return faithful_; }
+  /// Lasts until the next change.
+  [[nodiscard]] std::string_view text() const noexcept { return {buffer_.data(), size_}; }
+  std::string take() &&;
+  /// Starts afresh, and keeps the buffer only if it is small.
+  void clear() noexcept;
 
  private:
+  char* room(std::size_t bytes) {
+    if (size_ + bytes > buffer_.size()) grow(size_ + bytes);
+    return buffer_.data() + size_;
+  }
+  void grow(std::size_t size);
   void number(const Json& json);
-  void array(const Json& json);
-  void object(const Json& json);
-  void member(const Json::Member& member, bool first);
-  void next_line(bool after_comma);
+  void member(const Json::Member& member);
+  void next_line();
 
-  std::string& out_;
+  std::string buffer_;  ///< What lies past `size_` is scratch.
+  std::size_t size_ = 0;
   DumpOptions options_;
   std::size_t depth_ = 0;
   bool faithful_ = true;

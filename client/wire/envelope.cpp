@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "client/json/utf8.hpp"
-#include "client/json/write.hpp"
 
 namespace parley::internal {
 namespace {
@@ -28,22 +27,13 @@ void require_faithful(const JsonWriter& writer, const Json& written) {
   throw ValidationError("the message cannot be written as JSON", {first_unwritable(written, "").value_or(in_the_name)});
 }
 
-// Each member is followed by a comma.
-void write_members(std::string& out, JsonWriter& writer, const Json& object) {
-  for (const auto& [key, value] : object.members()) {
-    writer.string(key);
-    out += ':';
-    writer.value(value);
-    out += ',';
-  }
-}
-
 }  // namespace
 
 Stamp::Stamp(Json members) : members_(std::move(members)) {
-  JsonWriter writer(text_);
-  write_members(text_, writer, members_);
+  JsonWriter writer;
+  writer.members(members_);
   require_faithful(writer, members_);
+  text_ = writer.text();
 }
 
 Stamp Stamp::with(const Json& more) const {
@@ -53,37 +43,31 @@ Stamp Stamp::with(const Json& more) const {
   return Stamp(std::move(merged));
 }
 
-void write_request(std::string& out, RequestId id, const Request& request) {
-  JsonWriter writer(out);
-  out += R"({"jsonrpc":"2.0","id":)";
-  writer.integer(id);
-  out += R"(,"method":)";
-  writer.string(request.method);
-  out += R"(,"params":{)";
-  write_members(out, writer, request.params);
-  require_faithful(writer, request.params);
+void write_request(JsonWriter& out, RequestId id, const Request& request) {
+  out.raw(R"({"jsonrpc":"2.0","id":)");
+  out.integer(id);
+  out.raw(R"(,"method":)");
+  out.string(request.method);
+  out.raw(R"(,"params":{)");
+  out.members(request.params);
+  require_faithful(out, request.params);
 
   const bool with_token = request.progress_token && !request.stamp.members().contains(meta_key::progress_token);
   if (with_token || !request.stamp.text().empty()) {
-    out.append(R"("_meta":{)").append(request.stamp.text());
-    if (with_token) {
-      out += R"("progressToken":)";
-      writer.integer(*request.progress_token);
-      out += ',';
-    }
-    out.back() = '}';
-  } else if (out.back() == ',') {
-    out.pop_back();
+    out.raw(R"("_meta":{)");
+    out.raw(request.stamp.text());
+    if (with_token) out.raw(R"("progressToken":)"), out.integer(*request.progress_token);
+    out.close('}');
   }
-  out += "}}";
+  out.close('}');
+  out.raw("}");
 }
 
-void write_message(std::string& out, const Json& body) {
-  JsonWriter writer(out);
-  out += R"({"jsonrpc":"2.0",)";
-  write_members(out, writer, body);
-  out.back() = '}';
-  require_faithful(writer, body);
+void write_message(JsonWriter& out, const Json& body) {
+  out.raw(R"({"jsonrpc":"2.0",)");
+  out.members(body);
+  out.close('}');
+  require_faithful(out, body);
 }
 
 RpcError to_rpc_error(const Json& error, std::string_view context) {

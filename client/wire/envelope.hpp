@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "client/json/write.hpp"
 #include "parley/transport.hpp"
 
 // JSON-RPC messages as text. The writers throw `ValidationError` for NaN, infinity or invalid UTF-8.
@@ -18,6 +19,7 @@ inline constexpr std::string_view client_capabilities = "io.modelcontextprotocol
 inline constexpr std::string_view server_info = "io.modelcontextprotocol/serverInfo";
 inline constexpr std::string_view log_level = "io.modelcontextprotocol/logLevel";
 inline constexpr std::string_view subscription = "io.modelcontextprotocol/subscriptionId";
+inline constexpr std::string_view related_task = "io.modelcontextprotocol/related-task";
 inline constexpr std::string_view progress_token = "progressToken";
 }  // namespace meta_key
 
@@ -49,9 +51,9 @@ struct Request {
   bool repeatable = false;
 };
 
-void write_request(std::string& out, RequestId id, const Request& request);
+void write_request(JsonWriter& out, RequestId id, const Request& request);
 /// Any other message: `body` holds every member but `jsonrpc`.
-void write_message(std::string& out, const Json& body);
+void write_message(JsonWriter& out, const Json& body);
 
 /// The error that an `error` member stands for, however malformed.
 RpcError to_rpc_error(const Json& error, std::string_view context);

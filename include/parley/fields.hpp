@@ -14,6 +14,7 @@
 
 #include "parley/error.hpp"
 #include "parley/json.hpp"
+#include "parley/limits.hpp"
 
 // Conversion between structs and Json. A struct lists its fields once, for both directions:
 //
@@ -125,10 +126,11 @@ struct Place {
 };
 
 /// Reads values, keeping the first mismatch. With `tolerate`, it reports a bad optional field or list entry there and
-/// goes on.
+/// goes on. An entry of three bytes can become a struct of 400, so it throws `LimitError` past `list_bytes` of them.
 class Decoder {
  public:
-  explicit Decoder(std::function<void(const Violation&)> tolerate = {}) : tolerate_(std::move(tolerate)) {}
+  explicit Decoder(std::function<void(const Violation&)> tolerate = {}, std::size_t list_bytes = Limits().list_bytes)
+      : tolerate_(std::move(tolerate)), list_bytes_(list_bytes) {}
 
   template <class T>
   bool read(const Json& json, T& out, const Place& place);
@@ -153,7 +155,11 @@ class Decoder {
   template <class T>
   bool read_struct(const Json& json, T& out, const Place& place);
 
+  void spend(std::size_t bytes);
+
   std::function<void(const Violation&)> tolerate_;
+  std::size_t list_bytes_;
+  std::size_t spent_ = 0;
   Violation violation_;
 };
 
@@ -302,8 +308,8 @@ template <class T>
 bool Decoder::read_list(const Json& json, std::vector<T>& out, const Place& place) {
   if (!json.is_array()) return mismatch(place, "an array", json);
   out.clear();
-  // A list of nulls must not reserve gigabytes.
-  out.reserve(std::min<std::size_t>(json.size(), 16384));
+  spend(json.size() * sizeof(T));
+  out.reserve(json.size());
   std::size_t index = 0;
   for (const Json& item : json) {
     const Place here{&place, {}, index++};

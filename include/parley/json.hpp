@@ -53,8 +53,9 @@ concept WholeNumber = std::integral<T> && !std::same_as<T, bool> && !Character<T
 
 /// How `Json::parse` reads.
 struct ParseOptions {
-  bool relaxed = false;         ///< Allow comments and trailing commas.
-  std::size_t max_depth = 512;  ///< Deeper nesting is refused.
+  bool relaxed = false;                            ///< Allow comments and trailing commas.
+  std::size_t max_depth = 512;                     ///< Deeper nesting is refused.
+  std::size_t max_values = std::size_t{1} << 24U;  ///< So are more values, each of which takes 24 bytes or more.
 };
 
 /// How `Json::dump` writes.
@@ -157,10 +158,13 @@ class Json {
   [[nodiscard]] bool empty() const noexcept { return size() == 0; }
 
   /// The member with this key, or a null pointer.
-  [[nodiscard]] const Json* find(std::string_view key) const noexcept;
+  [[nodiscard]] inline const Json* find(std::string_view key) const noexcept;
   [[nodiscard]] bool contains(std::string_view key) const noexcept { return find(key) != nullptr; }
   /// The member or item, or null when there is none, so that lookups chain.
-  const Json& operator[](std::string_view key) const& noexcept;
+  const Json& operator[](std::string_view key) const& noexcept {
+    const Json* member = find(key);
+    return member != nullptr ? *member : absent();
+  }
   const Json& operator[](std::size_t index) const& noexcept;
   Json operator[](std::string_view key) && noexcept { return std::as_const(*this)[key]; }
   Json operator[](std::size_t index) && noexcept { return std::as_const(*this)[index]; }
@@ -193,6 +197,8 @@ class Json {
   explicit Json(const detail::JsonNode& node) noexcept : node_(node) {}
   [[noreturn]] void mismatch(std::string_view expected) const;
   void release() const noexcept;
+  [[nodiscard]] const Json* find_in_index(std::string_view key) const noexcept;
+  static const Json& absent() noexcept;
 
   detail::JsonNode node_;
 };
@@ -206,10 +212,18 @@ struct Json::Member {
 /// One `{"key", value}` pair of a brace literal.
 struct Json::Entry : Member {
   Entry(std::string_view name, Json content) : Member{name, std::move(content)} {}
+  /// Text is copied straight into the object, which saves giving it memory of its own.
+  template <class Text>
+  requires std::same_as<Text, std::string_view> || std::same_as < std::decay_t<const Text>,
+  const char* > Entry(std::string_view name, const Text& content)
+      : Member{name, std::string_view(content).empty() ? Json("") : Json()},
+  text(content) {}
   /// Braces hold `{"key", value}` pairs only. For an array write `Json::array({...})`.
   template <class T>
   requires std::convertible_to<T, Json> Entry(T use_Json_array_for_arrays)
   = delete;
+
+  std::string_view text{};
 };
 
 /// The members of a temporary object, which this range keeps alive.
@@ -225,6 +239,15 @@ class Json::OwnedMembers {
 
 inline std::span<const Json::Member> Json::members() const& noexcept {
   return is_object() ? std::span(static_cast<const Member*>(node_.data), node_.size) : std::span<const Member>();
+}
+
+inline const Json* Json::find(std::string_view key) const noexcept {
+  if (node_.index_bits != 0) return find_in_index(key);
+  for (const Member& member : members())
+    if (member.key.size() == key.size() &&
+        std::char_traits<char>::compare(member.key.data(), key.data(), key.size()) == 0)
+      return &member.value;
+  return nullptr;
 }
 
 inline Json::OwnedMembers Json::members() && { return OwnedMembers(std::move(*this)); }

@@ -157,6 +157,32 @@ TEST_CASE("broken text is read as U+FFFD") {
     REQUIRE(internal::valid_utf8_length(std::string(length, 'a') + "世\xE4\xB8" + std::string(70, 'b')) == length + 3);
 }
 
+TEST_CASE("escapes are read and written at every position") {
+  const std::vector<std::pair<std::string, std::string>> escapes{
+      {"\\n", "\n"}, {"\\\"", "\""}, {"\\u0001", "\x01"}, {"\\u00e9", "é"}, {"\\uD83D\\ude00", "😀"}, {"\\/", "/"}};
+  for (const auto& [written, meant] : escapes) {
+    for (std::size_t gap = 0; gap < 40; ++gap) {
+      std::string json = "\"";
+      std::string text;
+      for (int count = 0; count < 20; ++count)
+        json += std::string(gap, 'a') + written, text += std::string(gap, 'a') + meant;
+      REQUIRE(Json::parse(json + '"') == text);
+      REQUIRE(Json::parse(Json(text).dump()) == text);
+    }
+  }
+  for (const char* bad : {R"("\x")", R"("\u12")", R"("\u12g4")", "\"a\nb\"", R"("open)", R"("\)"})
+    CHECK_THROWS_AS(Json::parse(bad), ParseError);
+  CHECK_THROWS_AS(Json::parse("[1,2,3]", {.max_values = 3}), ParseError);
+}
+
+TEST_CASE("text in a brace literal outlives its object, and can be replaced") {
+  Json object = {{"a", "first"}, {"a", "second"}, {"b", ""}, {"c", std::string_view("third")}};
+  const Json part = Json{{"k", "kept"}}["k"];
+  object.set("c", 1).set("d", object["a"]);
+  CHECK(object.dump() == R"({"a":"second","b":"","c":1,"d":"second"})");
+  CHECK(part == "kept");
+}
+
 TEST_CASE("keys can be sorted") {
   CHECK(Json{{"b", Json::array()}, {"a", {{"d", 1}, {"c", {}}}}}.dump({.indent = 1, .sort_keys = true}) ==
         "{\n \"a\": {\n  \"c\": {},\n  \"d\": 1\n },\n \"b\": []\n}");

@@ -26,14 +26,15 @@ void LineFramer::finish() {
 
 void LineFramer::append(std::string_view bytes, bool is_last) {
   const std::size_t size = line_.size() + bytes.size();
-  if (oversized_head_.empty() && size <= max_bytes_) {
-    // Large messages tend to come in runs of one size, and room that is never written costs nothing.
-    const std::size_t room = is_last                                         ? size
-                             : size > large_line && size <= last_large_size_ ? last_large_size_
-                                                                             : size * 4;
-    if (size + parse_padding > line_.capacity()) line_.reserve(std::min(room, max_bytes_) + parse_padding);
-    line_ += bytes;
-    return;
+  try {
+    if (oversized_head_.empty() && size <= max_bytes_) {
+      // Large messages tend to come in runs of one size.
+      make_room(line_, size, is_last ? 0 : size > large_line ? last_large_size_ : size * 4);
+      line_ += bytes;
+      return;
+    }
+  } catch (const std::bad_alloc&) {
+    receiver_.diagnostic({DiagnosticKind::transport, "memory ran out, so a message counts as too long"});
   }
   if (oversized_head_.empty()) {
     oversized_head_ = line_.substr(0, salvage_bytes).append(bytes.substr(0, salvage_bytes)).substr(0, salvage_bytes);

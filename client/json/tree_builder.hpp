@@ -1,0 +1,164 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <memory>
+#include <new>
+
+#include "client/json/parse.hpp"
+#include "client/json/storage.hpp"
+#include "client/json/utf8.hpp"
+
+namespace parley::internal {
+
+/// Turns RapidJSON's events into nodes. Strings stay where they are, in the storage's text.
+class TreeBuilder {
+ public:
+  TreeBuilder(Storage& storage, const ParseOptions& options, Parsed& parsed) noexcept
+      : storage_(storage), parsed_(parsed), depth_left_(options.max_depth), values_left_(options.max_values) {}
+
+  /// The next string may have bytes that are not ASCII, or had half a surrogate pair.
+  void note(bool non_ascii, bool lone_surrogate) noexcept {
+    needs_check_ = non_ascii;
+    parsed_.lone_surrogate |= lone_surrogate;
+  }
+
+  // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
+  bool Null() { return add(nullptr); }
+  bool Bool(bool value) { return add(value); }
+
+  // RapidJSON's own conversion is off in the last bit for one double in ten.
+  bool RawNumber(const char* text, unsigned size, bool /*copy*/) {
+    const std::string_view number(text, size);
+    const bool negative = number[0] == '-';
+    const std::string_view digits = number.substr(negative ? 1 : 0);
+    std::uint64_t whole = 0;
+    for (const char digit : digits) {
+      if (digit < '0' || digit > '9') return add_real(number);
+      whole = whole * 10 + static_cast<unsigned>(digit - '0');
+    }
+    if (digits.size() > 19 && std::from_chars(digits.data(), text + size, whole).ec != std::errc())
+      return add_real(number);
+    if (!negative) return add(whole);
+    return whole != 0 && whole <= std::uint64_t{1} << 63U ? add(static_cast<std::int64_t>(0 - whole))
+                                                          : add_real(number);
+  }
+  // Numbers come as text, so these are never called.
+  static bool Int(int /*value*/) { return false; }
+  static bool Uint(unsigned /*value*/) { return false; }
+  static bool Int64(std::int64_t /*value*/) { return false; }
+  static bool Uint64(std::uint64_t /*value*/) { return false; }
+  static bool Double(double /*value*/) { return false; }
+
+  bool String(const char* bytes, unsigned size, bool /*copy*/) {
+    const std::string_view text = needs_check_ ? as_utf8({bytes, size}) : std::string_view(bytes, size);
+    return push(JsonType::string, text.data(), static_cast<std::uint32_t>(text.size()));
+  }
+  bool Key(const char* bytes, unsigned size, bool copy) {
+    ++values_left_;
+    return String(bytes, size, copy);
+  }
+
+  bool StartObject() { return StartArray(); }
+  bool EndObject(unsigned count) {
+    const JsonNode* pair = pop(std::size_t{count} * 2);
+    JsonNode object;
+    if (count != 0) allocate_members(object, storage_, count);
+    // Most keys differ in length or last letter from all before them, which shows without a search that they are new.
+    for (std::uint64_t seen = 0; count-- != 0; pair += 2) {
+      const std::string_view key(static_cast<const char*>(pair->data), pair->size);
+      const std::uint64_t mark = std::uint64_t{1}
+                                 << ((key.empty() ? 0 : key.size() * 7 + static_cast<unsigned char>(key.back())) % 64);
+      const bool is_new = object.index_bits == 0 && (seen & mark) == 0;
+      JsonAccess::node((is_new ? add_member(object, key) : find_or_add_member(object, key).first)->value) = pair[1];
+      seen |= mark;
+    }
+    return push(object);
+  }
+
+  bool StartArray() {
+    if (depth_left_-- != 0) return true;
+    parsed_.too_deep = true;
+    return false;
+  }
+  bool EndArray(unsigned count) {
+    const JsonNode* nodes = pop(count);
+    auto* items = static_cast<Json*>(storage_.allocate(count * sizeof(Json)));
+    for (unsigned at = 0; at < count; ++at) new (items + at) Json(JsonAccess::adopt(nodes[at]));
+    return push(JsonType::array, items, count);
+  }
+  // NOLINTEND(readability-identifier-naming)
+
+  /// A counted reference to the finished value.
+  [[nodiscard]] Json root() const {
+    if (bottom_->storage != nullptr) ++bottom_->storage->references;
+    return JsonAccess::adopt(*bottom_);
+  }
+
+ private:
+  struct FreeNodes {
+    void operator()(JsonNode* nodes) const noexcept { ::operator delete(nodes); }
+  };
+
+  bool add_real(std::string_view number) {
+    double real = 0;
+    const char* end = number.data() + number.size();
+    const auto [stop, error] = std::from_chars(number.data(), end, real);
+    const bool tiny = error == std::errc::result_out_of_range &&
+                      (number.find('-', 1) != std::string_view::npos || number.find("0.0") < 2);
+    parsed_.non_finite |= !std::isfinite(real);
+    return stop == end && (error == std::errc() || tiny) && add(real);
+  }
+
+  [[gnu::noinline]] std::string_view as_utf8(std::string_view text) {
+    if (valid_utf8_length(text) == text.size()) return text;
+    parsed_.invalid_utf8 = true;
+    const std::string repaired = repair_utf8(text);
+    return storage_.copy({repaired.data(), node_size(repaired.size())});
+  }
+
+  bool add(const Json& scalar) { return push(JsonAccess::node(scalar)); }
+  bool push(JsonType type, const void* data, std::uint32_t size) { return push({{data}, &storage_, size, type}); }
+  bool push(const JsonNode& node) {
+    if (values_left_-- == 0) {
+      parsed_.too_many = true;
+      return false;
+    }
+    if (top_ == limit_) grow();
+    new (top_++) JsonNode(node);
+    return true;
+  }
+  /// The nodes last until the next push.
+  const JsonNode* pop(std::size_t children) noexcept {
+    ++depth_left_;
+    return top_ -= children;
+  }
+  [[gnu::noinline]] void grow() {
+    const auto size = static_cast<std::size_t>(top_ - bottom_);
+    const std::size_t capacity = size * (size < (1U << 20U) ? 4 : 2);
+    std::unique_ptr<JsonNode, FreeNodes> larger(static_cast<JsonNode*>(::operator new(capacity * sizeof(JsonNode))));
+    top_ = std::uninitialized_copy(bottom_, top_, larger.get());
+    bottom_ = larger.get();
+    limit_ = bottom_ + capacity;
+    grown_ = std::move(larger);
+  }
+
+  static constexpr std::size_t first_capacity = 64;
+  Storage& storage_;
+  Parsed& parsed_;
+  std::size_t depth_left_;
+  std::size_t values_left_;
+  bool needs_check_ = false;
+
+  // The values whose container has not ended yet.
+  alignas(JsonNode) std::array<std::byte, first_capacity * sizeof(JsonNode)> first_;
+  std::unique_ptr<JsonNode, FreeNodes> grown_;
+  JsonNode* bottom_ = reinterpret_cast<JsonNode*>(first_.data());
+  JsonNode* top_ = bottom_;
+  JsonNode* limit_ = bottom_ + first_capacity;
+};
+
+}  // namespace parley::internal

@@ -1,0 +1,97 @@
+#include "client/json/unescape.hpp"
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "client/json/scan.hpp"
+
+namespace parley::internal {
+namespace {
+
+constexpr std::array<char, 256> escape_meanings = [] {
+  std::array<char, 256> meanings{};
+  constexpr std::string_view pairs = "\"\"\\\\//b\bf\fn\nr\rt\t";
+  for (std::size_t at = 0; at < pairs.size(); at += 2)
+    meanings.at(static_cast<unsigned char>(pairs[at])) = pairs[at + 1];
+  return meanings;
+}();
+
+constexpr std::uint32_t not_hex = 0xFFFFFFFFU;
+constexpr std::array<std::uint32_t, 256> hex_values = [] {
+  std::array<std::uint32_t, 256> values{};
+  values.fill(not_hex);
+  for (std::uint32_t digit = 0; digit < 10; ++digit) values.at('0' + digit) = digit;
+  for (std::uint32_t digit = 0; digit < 6; ++digit) values.at('a' + digit) = values.at('A' + digit) = 10 + digit;
+  return values;
+}();
+
+/// The code unit of a `\uXXXX`. Anything else gives more than 0xFFFF.
+std::uint32_t code_unit_at(const char* text) noexcept {
+  const auto digit = [&](int at) { return hex_values[static_cast<unsigned char>(text[at])]; };
+  return text[0] == '\\' && text[1] == 'u' ? digit(2) << 12U | digit(3) << 8U | digit(4) << 4U | digit(5) : not_hex;
+}
+
+char* write_utf8(char* to, std::uint32_t code) noexcept {
+  const auto put = [&](std::uint32_t byte) { *to++ = static_cast<char>(byte); };
+  const auto follow = [&](unsigned shift) { put(0x80U | (code >> shift & 0x3FU)); };
+  if (code < 0x80) {
+    put(code);
+  } else if (code < 0x800) {
+    put(0xC0U | code >> 6U), follow(0);
+  } else if (code < 0x10000) {
+    put(0xE0U | code >> 12U), follow(6), follow(0);
+  } else {
+    put(0xF0U | code >> 18U), follow(12), follow(6), follow(0);
+  }
+  return to;
+}
+
+/// Reads the escape at `from`, if a valid one is there.
+bool read_escape(Unescaped& at) noexcept {
+  if (at.from[0] != '\\') return false;
+  if (const char meaning = escape_meanings[static_cast<unsigned char>(at.from[1])]; meaning != 0) {
+    *at.to++ = meaning;
+    at.from += 2;
+    return true;
+  }
+  std::uint32_t code = code_unit_at(at.from);
+  if (code > 0xFFFF) return false;
+  at.from += 6;
+  if (code >= 0xD800 && code <= 0xDFFF) {
+    const std::uint32_t low = code_unit_at(at.from) - 0xDC00;
+    const bool paired = code < 0xDC00 && low < 0x400;
+    code = paired ? 0x10000 + ((code - 0xD800) << 10U) + low : 0xFFFD;
+    at.from += paired ? 6 : 0;
+    at.lone_surrogate |= !paired;
+  }
+  at.to = write_utf8(at.to, code);
+  return true;
+}
+
+}  // namespace
+
+Unescaped unescape_in_place(char* from, char* to) noexcept {
+  Unescaped at{from, to};
+  unsigned non_ascii = 0;
+  for (bool more = true; more;) {
+    const StringChunk chunk(at.from);
+    non_ascii |= chunk.non_ascii;
+    if (chunk.special == 0) {
+      if (at.to != at.from) std::memmove(at.to, at.from, StringChunk::size);
+      at.to += StringChunk::size, at.from += StringChunk::size;
+      continue;
+    }
+    // A whole chunk is the quicker copy, once the writing is far enough behind not to reach what is still unread.
+    at.to + StringChunk::size <= at.from ? std::memcpy(at.to, at.from, StringChunk::size)
+                                         : std::memmove(at.to, at.from, chunk.plain());
+    at.to += chunk.plain(), at.from += chunk.plain();
+    more = read_escape(at);
+    while (more && *at.from == '\\') more = read_escape(at);
+  }
+  at.non_ascii = non_ascii != 0;
+  return at;
+}
+
+}  // namespace parley::internal

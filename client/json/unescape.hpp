@@ -1,0 +1,16 @@
+#pragma once
+
+namespace parley::internal {
+
+/// Where reading a string in place has got to, and what it met.
+struct Unescaped {
+  char* from;
+  char* to;
+  bool non_ascii = false;
+  bool lone_surrogate = false;  ///< Read as U+FFFD.
+};
+
+/// Reads up to the closing quote, or a fault. At least 16 bytes must follow the text's final NUL.
+Unescaped unescape_in_place(char* from, char* to) noexcept;
+
+}  // namespace parley::internal
