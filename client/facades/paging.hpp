@@ -46,9 +46,8 @@ Async<Page<Item>> list_page(Operation& operation, Action action, Cursor cursor) 
   co_return operation.decode<Page<Item>>(page);
 }
 
-/// Every entry of every page, each once. `raw`, if given, gets each page's array as it came.
 template <class Item>
-Async<std::vector<Item>> list_all(Operation& operation, Action action, bool fresh, std::vector<Json>* raw) {
+Async<std::vector<Item>> walk_pages(Operation& operation, Action action, bool fresh, std::vector<Json>* raw) {
   std::vector<Item> items;
   PageWalk walk(operation, action);
   for (Cursor cursor;;) {
@@ -65,6 +64,19 @@ Async<std::vector<Item>> list_all(Operation& operation, Action action, bool fres
     if (!walk.goes_on(json, page.next_cursor)) co_return items;
     cursor = std::move(page.next_cursor);
   }
+}
+
+/// Every entry of every page, each once. `raw`, if given, gets each page's array as it came.
+template <class Item>
+Async<std::vector<Item>> list_all(Operation& operation, Action action, bool fresh, std::vector<Json>* raw) {
+  try {
+    co_return co_await walk_pages<Item>(operation, action, fresh, raw);
+  } catch (const RpcError& error) {
+    if (error.code() != rpc_code::invalid_params) throw;
+  }
+  // A cursor has gone stale, perhaps in a cached page.
+  if (raw != nullptr) raw->clear();
+  co_return co_await walk_pages<Item>(operation, action, true, raw);
 }
 
 template <class Item>

@@ -35,9 +35,10 @@ Async<Definition> look_up(Operation& operation, std::string_view name, bool fres
     });
     try {
       co_await list_tools(operation, fresh);
-    } catch (const RpcError&) {
-      // The tool may work even though the list does not.
-      catalog.remember({}, true, catalog.version());
+    } catch (const RpcError& error) {
+      // The tool may work even though the list does not. Only a list that the server lacks is not asked for again.
+      if (error.code() == rpc_code::method_not_found) catalog.remember({}, true, catalog.version());
+      break;
     }
   }
   co_return catalog.find(name);
@@ -84,7 +85,7 @@ Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_tas
   }
 
   for (bool first_try = true;; first_try = false) {
-    const bool task = as_task || (tool && tool->requires_task() && session.gate().permits(Action::start_task));
+    const bool task = tool && session.gate().permits(Action::start_task) && tool->runs_as_task(as_task);
     RequestDetails details;
     details.tool = tool.get();
     Async<Json> calling = perform(operation, Action::call_tool, task ? session.era().as_task(params) : params, details);

@@ -17,6 +17,15 @@ std::string message_of(const std::exception_ptr& error) {
   }
 }
 
+void Dispatcher::dispatch(Job job) const {
+  if (!executor) return loop.run_outside(std::move(job));
+  try {
+    executor(std::move(job));
+  } catch (...) {
+    // An executor that has shut down takes no more callbacks, and there is nowhere else that they may run.
+  }
+}
+
 void Dispatcher::run_guarded(const Job& callback) const noexcept {
   try {
     callback();

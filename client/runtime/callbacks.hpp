@@ -28,7 +28,7 @@ struct Dispatcher {
   /// Told what a callback threw.
   std::function<void(std::string message)> on_failure{};
 
-  void dispatch(Job job) const { executor ? executor(std::move(job)) : loop.run_outside(std::move(job)); }
+  void dispatch(Job job) const;
   /// Runs a callback on this thread, and keeps its exception from going further.
   void run_guarded(const Job& callback) const noexcept;
 };

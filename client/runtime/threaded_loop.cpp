@@ -67,6 +67,7 @@ void ThreadedLoop::drive(Lock& lock, Driver driver, Finished finished) {
     if (callbacks_.empty()) return;
     driver == Driver::caller&& callbacks_need_a_worker() ? summon_worker() : post_watcher();
   };
+  tell_others();
   while (!finished()) {
     if (!inbox_.empty()) {
       run_inbox(lock);

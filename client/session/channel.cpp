@@ -10,7 +10,7 @@
 
 namespace parley::internal {
 namespace {
-constexpr std::size_t kept_send_buffer = 4096;
+
 constexpr Duration transport_patience = std::chrono::seconds(30);
 }  // namespace
 
@@ -116,15 +116,16 @@ std::shared_ptr<Channel> Channel::open(const Endpoint& endpoint, Observers& obse
 
 void Channel::when_ready(Job ready) {
   if (lost_) return loop_.defer(std::move(ready));
+  on_ready_ = ready;
   call_transport([&] { transport_->when_ready([&loop = loop_, ready = std::move(ready)] { loop.post(ready); }); });
 }
 
 void Channel::start(Exchange& exchange, const Request& request) {
   if (lost_) throw ConnectionError(message_of(lost_), {.delivery = Delivery::not_sent});
   exchange.id_ = ++last_id_;
-  text_.clear();
-  write_request(text_, exchange.id_, request);
-  send({text_, request.method, exchange.id_, request.revision, request.headers, request.repeatable});
+  const OnExit clear([&] { writer_.clear(); });
+  write_request(writer_, exchange.id_, request);
+  send({writer_.text(), request.method, exchange.id_, request.revision, request.headers, request.repeatable});
   pending_.emplace(exchange.id_, &exchange);
 }
 
@@ -145,10 +146,10 @@ void Channel::respond(const Json& id, std::string_view member, const Json& value
 
 void Channel::send_other(std::string_view method, const Json& body) {
   if (lost_) return;
-  text_.clear();
-  write_message(text_, body);
+  const OnExit clear([&] { writer_.clear(); });
+  write_message(writer_, body);
   try {
-    send({text_, method, std::nullopt, revision_});
+    send({writer_.text(), method, std::nullopt, revision_});
   } catch (const std::exception& error) {
     // There is no call to fail. A server that has stopped reading shows up in the calls that follow.
     observers_.diagnostic({DiagnosticKind::transport, concat("a message could not be sent: ", error.what())});
@@ -156,9 +157,6 @@ void Channel::send_other(std::string_view method, const Json& body) {
 }
 
 void Channel::send(const Outgoing& message) {
-  const OnExit shrink([&] {
-    if (text_.capacity() > kept_send_buffer) std::string().swap(text_);
-  });
   const std::size_t limit = observers_.options().limits.message_bytes;
   if (message.text.size() > limit) throw LimitError("a message to the server", "message_bytes", limit);
   call_transport([&] { transport_->send(message); });
@@ -203,6 +201,7 @@ bool Channel::lose(const std::exception_ptr& why) {
   lost_ = why;
   listener_->on_lost(why);
   fail_all(why);
+  if (on_ready_) loop_.defer(std::exchange(on_ready_, nullptr));
   return true;
 }
 

@@ -72,6 +72,7 @@ class Channel {
   [[nodiscard]] bool is_open() const noexcept { return !lost_; }
   /// The revision that notifications and replies are written in.
   void set_revision(Revision revision) noexcept { revision_ = revision; }
+  /// Runs `ready`, perhaps more than once, when the transport is ready or the channel is lost.
   void when_ready(Job ready);
 
   void notify(std::string_view method, const Json& params);
@@ -94,10 +95,13 @@ class Channel {
   template <class Action>
   void call_transport(Action action);
 
-  void receive(std::string text);
+  void receive(std::string&& text);
+  /// Reads the value that the text starts with, and returns what follows it.
+  std::string receive_first(std::string&& text);
   void receive_value(const Json& message, const Parsed& parsed);
   void receive_reply(const Json& message, const Parsed& parsed);
   void unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why);
+
   void fail_all(const std::exception_ptr& why);
   void end(RequestId id, Json reply, std::exception_ptr failure);
   void expire(std::optional<RequestId> refused);
@@ -112,7 +116,8 @@ class Channel {
   boost::unordered_flat_map<RequestId, Exchange*> pending_;
   RequestId last_id_ = 0;
   std::optional<Revision> revision_;
-  std::string text_;
+  JsonWriter writer_;
+  Job on_ready_;
   std::exception_ptr lost_;
   Timer give_up_;
   bool inside_transport_ = false;

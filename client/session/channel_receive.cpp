@@ -39,35 +39,42 @@ Diagnostic noise_of(std::string_view text) {
 
 }  // namespace
 
-void Channel::receive(std::string text) {
+void Channel::receive(std::string&& text) {
   observers_.trace(Direction::received, text);
-  const Limits& limits = observers_.options().limits;
-  for (int values = 0; is_open(); ++values) {
+  for (int values = 0; is_open() && (values == 0 || !text.empty()); ++values) {
     const std::size_t start = values < most_values_on_a_line ? find_message_start(text) : std::string::npos;
-    if (start != 0) tolerate(noise_of(std::string_view(text).substr(0, start)));
-    if (start == std::string::npos || !is_open()) return;
-    text.erase(0, start);
-
-    const SavedEnd head(text);
-    const SavedEnd tail(std::string_view(text).substr(text.size() - std::min(text.size(), salvage_bytes)));
-    if (text.size() > limits.message_bytes)
-      return unreadable(head, tail,
-                        std::make_exception_ptr(LimitError("a message", "message_bytes", limits.message_bytes)));
-    Parsed parsed = parse_first(std::move(text), {.max_depth = limits.depth});
-    if (parsed.too_deep)
-      return unreadable(head, tail, std::make_exception_ptr(LimitError("a message's nesting", "depth", limits.depth)));
-    if (!parsed.error.empty()) {
-      const std::string why = concat("the server sent invalid JSON, starting ", in_quotes(head), ". At byte ",
-                                     std::to_string(parsed.offset), ": ", parsed.error);
-      return unreadable(head, tail, std::make_exception_ptr(ProtocolError(why)));
+    if (start != 0) {
+      tolerate(noise_of(std::string_view(text).substr(0, start)));
+      if (start == std::string::npos || !is_open()) return;
+      text.erase(0, start);
     }
-
-    if (!parsed.value.is_array()) receive_value(parsed.value, parsed);
-    for (const Json& batched : parsed.value)
-      if (is_open()) receive_value(batched, parsed);
-    if (parsed.rest.empty()) return;
-    text = std::move(parsed.rest);
+    text = receive_first(std::move(text));
   }
+}
+
+std::string Channel::receive_first(std::string&& text) {
+  const Limits& limits = observers_.options().limits;
+  const SavedEnd head(text);
+  const SavedEnd tail(std::string_view(text).substr(text.size() - std::min(text.size(), salvage_bytes)));
+  std::optional<Parsed> parsed;
+  try {
+    if (text.size() > limits.message_bytes) throw LimitError("a message", "message_bytes", limits.message_bytes);
+    parsed = parse_first(std::move(text), {.max_depth = limits.depth, .max_values = limits.values});
+    if (parsed->too_deep) throw LimitError("a message's nesting", "depth", limits.depth);
+    if (parsed->too_many) throw LimitError("the values in a message", "values", limits.values);
+    if (!parsed->error.empty())
+      throw ProtocolError(concat("the server sent invalid JSON, starting ", in_quotes(head), ". At byte ",
+                                 std::to_string(parsed->offset), ": ", parsed->error));
+  } catch (const Error&) {
+    return unreadable(head, tail, std::current_exception()), "";
+  } catch (const std::bad_alloc&) {
+    return unreadable(head, tail, std::make_exception_ptr(ProtocolError("a message did not fit in memory"))), "";
+  }
+
+  if (!parsed->value.is_array()) receive_value(parsed->value, *parsed);
+  for (const Json& batched : parsed->value)
+    if (is_open()) receive_value(batched, *parsed);
+  return std::move(parsed->rest);
 }
 
 void Channel::receive_value(const Json& message, const Parsed& parsed) {
@@ -81,13 +88,15 @@ void Channel::receive_value(const Json& message, const Parsed& parsed) {
 }
 
 void Channel::receive_reply(const Json& message, const Parsed& parsed) {
-  const bool has_outcome = message.contains("result") || !message["error"].is_null();
+  const Json& error = message["error"];
+  const bool has_outcome = message.contains("result") || !error.is_null();
   const bool has_version = message["jsonrpc"] == "2.0";
   std::optional<RequestId> id = own_request_id(message["id"]);
   if (!has_version && !(id && has_outcome)) return tolerate(noise_of(message.dump()));
 
-  // A server that cannot read a request cannot name it. With one pending, there is no doubt which it means.
-  if (!id && !message["error"].is_null() && pending_.size() == 1) id = pending_.begin()->first;
+  // A server that cannot read a request cannot name it. Other errors without an id may answer a notification.
+  const auto unread = [&] { return revision_ ? error["code"] == rpc_code::parse_error : !error.is_null(); };
+  if (!id && unread() && pending_.size() == 1) id = pending_.begin()->first;
   if (!id)
     return tolerate({DiagnosticKind::malformed_message, "a reply names no request: " + excerpt(message.dump(), 300)});
   if (!has_outcome)

@@ -23,8 +23,8 @@ class Era {
  public:
   /// Whether a connection holds nothing that is lost when the server restarts, and the server sends no requests.
   [[nodiscard]] virtual bool stateless() const noexcept = 0;
-  /// The client's capabilities, plus the extensions that it shares with this server.
-  [[nodiscard]] virtual Json with_extensions(Json declared, const Capabilities& server) const = 0;
+  /// Adds to the client's capabilities the transport's extensions, and those that it shares with this server.
+  virtual void declare_extensions(ServerDescription& server, Json extensions) const = 0;
   /// What every request's `_meta` carries.
   [[nodiscard]] virtual Stamp stamp(const ServerDescription& server, const Implementation& client,
                                     std::optional<LogLevel> level) const = 0;

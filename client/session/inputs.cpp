@@ -44,7 +44,7 @@ class SlotReply final : public detail::ReplySink<Result> {
   void succeed(const Result& result) override {
     try {
       const Json answer = encode_(result);
-      std::string unused;
+      JsonWriter unused;
       write_message(unused, answer);
       post(answer, nullptr);
     } catch (const Error&) {
@@ -102,13 +102,18 @@ Json encode_form(ElicitResult result, const Json& schema) {
   return to_json(result);
 }
 
+Json encode_roots(const std::vector<Root>& roots) {
+  for (const Root& root : roots)
+    if (!root.uri.starts_with("file://"))
+      throw UsageError(concat("the root ", in_quotes(root.uri), " is not a file:// URI"));
+  return {{"roots", to_json(roots)}};
+}
+
 void start_handler(Observers& observers, const std::shared_ptr<AnswerSlot>& slot, Revision revision,
                    std::string_view method, const Json& params) {
   const Handlers& handlers = observers.options().handlers;
   if (method == roots_method) {
-    run_handler(observers, slot, handlers.roots, params, [](const std::vector<Root>& roots) {
-      return Json{{"roots", to_json(roots)}};
-    });
+    run_handler(observers, slot, handlers.roots, params, encode_roots);
   } else if (method == sample_method) {
     const auto& handler = wants_tools(params) || !handlers.sampling ? handlers.sampling_with_tools : handlers.sampling;
     run_handler(observers, slot, handler, params, [revision](const SamplingResult& result) {
@@ -142,18 +147,17 @@ Json declared_capabilities(const Handlers& handlers, Revision revision) {
   return declared;
 }
 
-std::optional<RpcError> undeclared_input(const Handlers& handlers, std::string_view method, const Json& params) {
+std::optional<RpcError> undeclared_input(const Json& declared, std::string_view method, const Json& params) {
   const auto unless = [](bool served, std::string_view what) {
     return served ? std::nullopt
                   : std::optional(RpcError(rpc_code::invalid_params, concat("This client did not declare ", what)));
   };
-  if (method == roots_method && handlers.roots) return std::nullopt;
-  if (method == sample_method && (handlers.sampling || handlers.sampling_with_tools))
-    return unless(!wants_tools(params) || handlers.sampling_with_tools, "sampling.tools");
-  if (method == elicit_method && (handlers.form || handlers.url)) {
+  if (method == roots_method && declared.contains("roots")) return std::nullopt;
+  if (method == sample_method && declared.contains("sampling"))
+    return unless(!wants_tools(params) || declared["sampling"].contains("tools"), "sampling.tools");
+  if (const Json* modes = declared.find("elicitation"); method == elicit_method && modes != nullptr) {
     const std::string_view mode = params["mode"].string_or("form");
-    return unless(mode == "form" ? bool(handlers.form) : mode == "url" && handlers.url,
-                  "elicitation mode " + in_quotes(mode));
+    return unless(modes->empty() ? mode == "form" : modes->contains(mode), "elicitation mode " + in_quotes(mode));
   }
   return RpcError(rpc_code::method_not_found, "Method not found");
 }
@@ -193,7 +197,7 @@ Async<Json> answer_inputs(Operation& operation, Json requests) {
   // Nobody is asked anything unless the whole round can be answered.
   for (const auto& [key, request] : requests.members()) {
     const std::string_view method = request["method"].string_or("");
-    if (!undeclared_input(session.options().handlers, method, request["params"])) continue;
+    if (!undeclared_input(session.gate().server()->client_capabilities, method, request["params"])) continue;
     const std::string why =
         concat("the server asked for input by ", in_quotes(method), ", which this client has no handler for");
     operation.tolerate(DiagnosticKind::undeclared_request, why);

@@ -15,8 +15,8 @@ class Operation;
 /// The capabilities that these handlers amount to, as a revision spells them.
 Json declared_capabilities(const Handlers& handlers, Revision revision);
 
-/// Why no handler serves this request, as the error to answer with. Nothing if one does.
-std::optional<RpcError> undeclared_input(const Handlers& handlers, std::string_view method, const Json& params);
+/// Why these capabilities do not cover a request, as the error to answer with. Nothing if they do.
+std::optional<RpcError> undeclared_input(const Json& declared, std::string_view method, const Json& params);
 
 /// Runs the handler of a request that is declared, and waits for its answer. Throws `RpcError` or `TimeoutError`.
 /// Cancelling this stops the handler's token.

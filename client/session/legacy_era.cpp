@@ -17,7 +17,7 @@ Async<> send_unsubscribe(Operation& operation, std::string uri) {
 Async<> keep_polling(Operation& operation, std::string id, std::optional<Task> known) {
   while (!known || !known->finished()) {
     co_await pause_before_poll(operation, known ? &*known : nullptr);
-    const Json state = co_await poll_task(operation, id);
+    const Json state = co_await poll_task_patiently(operation, id);
     known = legacy_era().read_task(operation, state);
   }
 }
@@ -25,7 +25,7 @@ Async<> keep_polling(Operation& operation, std::string id, std::optional<Task> k
 class LegacyEra final : public Era {
  public:
   [[nodiscard]] bool stateless() const noexcept override { return false; }
-  [[nodiscard]] Json with_extensions(Json declared, const Capabilities& /*server*/) const override { return declared; }
+  void declare_extensions(ServerDescription& /*server*/, Json /*extensions*/) const override {}
   [[nodiscard]] Stamp stamp(const ServerDescription& /*server*/, const Implementation& /*client*/,
                             std::optional<LogLevel> /*level*/) const override {
     return {};
@@ -82,8 +82,12 @@ class LegacyEra final : public Era {
     } catch (const RpcError&) {
       refusal = std::current_exception();
     }
-    const Json state = co_await poll_task(operation, id);
-    if (state["status"] == "cancelled") throw task_cancelled(state);
+    try {
+      const Json state = co_await poll_task(operation, id);
+      if (state["status"] == "cancelled") throw task_cancelled(state);
+    } catch (const RpcError&) {
+      // The server has forgotten the task already.
+    }
     std::rethrow_exception(refusal);
   }
 };

@@ -27,9 +27,10 @@ class ModernEra final : public Era {
  public:
   [[nodiscard]] bool stateless() const noexcept override { return true; }
 
-  [[nodiscard]] Json with_extensions(Json declared, const Capabilities& server) const override {
+  void declare_extensions(ServerDescription& server, Json extensions) const override {
     constexpr std::string_view tasks = "io.modelcontextprotocol/tasks";
-    return server.has(concat("extensions.", tasks)) ? declared.set("extensions", {{tasks, {}}}) : declared;
+    if (server.capabilities.has(concat("extensions.", tasks))) extensions.set(tasks, {});
+    if (!extensions.empty()) server.client_capabilities.set("extensions", std::move(extensions));
   }
 
   [[nodiscard]] Stamp stamp(const ServerDescription& server, const Implementation& client,
@@ -85,7 +86,7 @@ class ModernEra final : public Era {
     std::set<std::string, std::less<>> answered;
     for (std::size_t rounds = 0;;) {
       if (known && known->status == "working") co_await pause_before_poll(operation, &*known);
-      const Json state = co_await poll_task(operation, id);
+      const Json state = co_await poll_task_patiently(operation, id);
       known = read_task(operation, state);
       if (known->status == "completed") co_return state["result"];
       if (known->status == "failed") throw to_rpc_error(state["error"], "the task failed");

@@ -156,8 +156,7 @@ class Negotiation {
     }
     if (result["instructions"].is_string()) server.instructions = result["instructions"].as_string();
     server.capabilities = Capabilities(result["capabilities"], info, options_.assume);
-    server.client_capabilities =
-        era_of(revision).with_extensions(declared_capabilities(options_.handlers, offered), server.capabilities);
+    server.client_capabilities = declared_capabilities(options_.handlers, offered);
   }
 
   [[nodiscard]] std::vector<std::string> our_revisions() const {

@@ -66,8 +66,11 @@ bool Observers::queue(CallbackLane& lane, Job callback, std::size_t bytes) {
 }
 
 void Observers::run(Job callback) {
-  dispatcher_->dispatch(
-      [dispatcher = dispatcher_, job = scoped(std::move(callback))] { dispatcher->run_guarded(job); });
+  ++running_;
+  dispatcher_->dispatch([this, job = scoped(std::move(callback))] {
+    dispatcher_->run_guarded(job);
+    --running_;
+  });
 }
 
 Job Observers::scoped(Job callback) {

@@ -35,6 +35,8 @@ class Observers : public std::enable_shared_from_this<Observers> {
   bool queue(CallbackLane& lane, Job callback, std::size_t bytes);
   /// Runs a callback beside all others.
   void run(Job callback);
+  /// How many of those have not returned yet.
+  [[nodiscard]] std::size_t running() const noexcept { return running_; }
 
   /// Lets queued callbacks finish, for a bounded time, and starts none after that.
   void close();
@@ -49,6 +51,7 @@ class Observers : public std::enable_shared_from_this<Observers> {
   std::shared_ptr<CallbackLane> notifications_;
   CallbackScope scope_;
   std::atomic<bool> dropping_{false};
+  std::atomic<std::size_t> running_{0};
 };
 
 }  // namespace parley::internal

@@ -50,6 +50,8 @@ void Operation::cancel() {
 }
 
 void Operation::begin() {
+  begun_ = true;
+  if (early_abort_) return end(early_abort_);
   try {
     id_ = session_->enrol(*this);
     if (options_.stop.stop_requested()) throw CancelledError(concat(label_, " was cancelled"));
@@ -68,7 +70,11 @@ void Operation::begin() {
 }
 
 void Operation::abort(std::exception_ptr error) {
-  if (!ready()) end(std::move(error));
+  // The job that will begin it still points here.
+  if (!begun_)
+    early_abort_ = std::move(error);
+  else if (!ready())
+    end(std::move(error));
 }
 
 void Operation::end(std::exception_ptr error) {
@@ -103,6 +109,11 @@ void Operation::on_timer() {
 
 void Operation::restart_idle_clock(Duration agreed) {
   idle_deadline_ = std::max(idle_deadline_, Loop::after(Loop::after(session_->loop().now(), agreed), idle_timeout()));
+}
+
+Async<> Operation::sleep(Duration time) {
+  restart_idle_clock(time);
+  return sleep_for(session_->loop(), time);
 }
 
 void Operation::pause() {
@@ -142,6 +153,11 @@ void Operation::tolerate(DiagnosticKind kind, std::string message) const {
   const std::exception_ptr error = session_->observers().strict_error(diagnostic);
   session_->observers().diagnostic(std::move(diagnostic));
   if (error) std::rethrow_exception(error);
+}
+
+detail::Decoder Operation::tolerant_decoder() const {
+  return detail::Decoder([this](const Violation& fault) { tolerate(DiagnosticKind::malformed_field, describe(fault)); },
+                         session_->options().limits.list_bytes);
 }
 
 std::string Operation::describe(const Violation& fault) const {

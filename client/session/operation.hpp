@@ -23,6 +23,7 @@ class Operation : public Completion {
  public:
   enum class Role : std::uint8_t {
     call,
+    background,  ///< Housekeeping, which `Limits::calls` must not refuse.
     connection,  ///< One attempt to connect, which calls wait for.
     lifecycle,   ///< `connect` or `close`. It has no clocks and outlasts the calls. Cancelling it closes the client.
   };
@@ -43,8 +44,8 @@ class Operation : public Completion {
   [[nodiscard]] Role role() const noexcept { return role_; }
   /// Ends the call with this error. Never from inside its own body.
   void abort(std::exception_ptr error);
-  /// Restarts the idle clock, now or after a silence that was agreed.
-  void restart_idle_clock(Duration agreed = {});
+  /// Waits between two requests. That silence is ours, so the idle clock starts after it.
+  Async<> sleep(Duration time);
   /// A further request means that the one before it was answered.
   void on_request() {
     if (std::exchange(has_sent_, true)) restart_idle_clock();
@@ -60,8 +61,7 @@ class Operation : public Completion {
   template <class T>
   T decode(const Json& json) const {
     auto value = T();
-    detail::Decoder decoder(
-        [this](const Violation& fault) { tolerate(DiagnosticKind::malformed_field, describe(fault)); });
+    detail::Decoder decoder = tolerant_decoder();
     if (!decoder.read(json, value, {})) throw ProtocolError(describe(decoder.violation()));
     return value;
   }
@@ -77,6 +77,8 @@ class Operation : public Completion {
     void operator()() const { operation->cancel(); }
   };
   void begin();
+  [[nodiscard]] detail::Decoder tolerant_decoder() const;
+  void restart_idle_clock(Duration agreed = {});
   void set_timer();
   void on_timer();
   void deliver(Job callback) final;
@@ -98,6 +100,8 @@ class Operation : public Completion {
   TimePoint paused_at_;
   std::size_t pauses_ = 0;
   bool has_sent_ = false;
+  bool begun_ = false;
+  std::exception_ptr early_abort_;
 
   struct ProgressLane {
     std::shared_ptr<CallbackLane> lane;

@@ -53,8 +53,7 @@ Async<Json> with_input(Operation& operation, Json params, Json result, std::size
   if (requests.empty()) {
     // The server is only playing for time, so asking again at once would waste the rounds.
     const Duration pace = std::min(Duration(50) * (1 << std::min<std::size_t>(round, 8)), Duration(5000));
-    operation.restart_idle_clock(pace);
-    co_await sleep_for(operation.session().loop(), pace);
+    co_await operation.sleep(pace);
   } else {
     const Json answers = co_await answer_inputs(operation, requests);
     params.set("inputResponses", answers);
@@ -118,7 +117,9 @@ void send_request(Operation& operation, const Method& method, const Json& params
   }
 
   // A slow tool's progress keeps its call alive, whether or not the caller listens.
-  const bool wants_progress = options.on_progress || method.action == Action::call_tool;
+  // A task reports under the token of the call that started it.
+  const bool wants_progress =
+      method.action == Action::call_tool || (options.on_progress && !method.name.starts_with("tasks/"));
   operation.on_request();
   const Request request{.method = method.name,
                         .params = params,

@@ -6,14 +6,19 @@
 namespace parley::internal {
 
 void ServerRequests::receive(const Json& id, std::string_view method, const Json& params) {
+  const auto report = [&](std::string_view why) {
+    session_.channel()->tolerate(
+        {DiagnosticKind::undeclared_request, concat("the server sent ", in_quotes(method), why)});
+  };
+  const bool negotiated = session_.epoch() != 0;
+  if (negotiated && session_.era().stateless()) return report(" as a request, which this revision forbids");
   if (method == "ping") return session_.channel()->respond(id, "result", {});
-  if (const auto refusal = undeclared_input(session_.options().handlers, method, params)) {
-    refuse(id, *refusal);
-    return session_.channel()->tolerate(
-        {DiagnosticKind::undeclared_request,
-         concat("the server sent ", in_quotes(method), ", which this client did not declare")});
-  }
-  if (running_.size() >= session_.options().limits.server_requests)
+  const Json declared = negotiated ? session_.gate().server()->client_capabilities
+                                   : declared_capabilities(session_.options().handlers, latest_legacy_revision);
+  if (const auto refusal = undeclared_input(declared, method, params))
+    return refuse(id, *refusal), report(", which this client did not declare");
+  // A handler whose request was cancelled counts until it returns.
+  if (std::max(running_.size(), session_.observers().running()) >= session_.options().limits.server_requests)
     return refuse(id, RpcError(rpc_code::internal_error, "Too many requests at once"));
   const auto [entry, fresh] = running_.try_emplace(id.dump());
   if (!fresh) return refuse(id, RpcError(rpc_code::invalid_request, "This id is in use"));
@@ -26,7 +31,10 @@ Async<> ServerRequests::serve(Json id, std::string method, Json params) {
   const std::vector<std::int64_t> paused = session_.pause_calls();
   const OnExit resume([&] { session_.resume_calls(paused); });
   try {
-    const Json answer = co_await answer_input(session_.observers(), session_.revision(), method, params);
+    Json answer = co_await answer_input(session_.observers(), session_.revision(), method, params);
+    if (const Json* task = params["_meta"].find(meta_key::related_task))
+      answer.set("_meta", (answer.contains("_meta") ? Json(answer["_meta"]) : Json())
+                              .set(meta_key::related_task, {{"taskId", (*task)["taskId"].string_or("")}}));
     session_.channel()->respond(id, "result", answer);
   } catch (const RpcError& error) {
     refuse(id, error);

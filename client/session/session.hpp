@@ -37,7 +37,8 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   /// Starts work that no caller waits for.
   template <class Body, class... Arguments>
   std::shared_ptr<Operation> run_in_background(std::string_view label, Body body, Arguments&&... arguments) {
-    return launch(shared_from_this(), label, {}, Operation::Role::call, body, std::forward<Arguments>(arguments)...);
+    return launch(shared_from_this(), label, {}, Operation::Role::background, body,
+                  std::forward<Arguments>(arguments)...);
   }
 
   // The rest only on the loop. First, what the latest negotiation gave.
@@ -63,7 +64,7 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   void resume_calls(const std::vector<std::int64_t>& ids);
 
   /// Whether a call may go ahead, now or after a reconnect that needs nobody's say.
-  [[nodiscard]] bool recoverable() const noexcept { return connected_ || may_reconnect_; }
+  [[nodiscard]] bool recoverable() const noexcept { return connected_ || may_reconnect_ || connecting_; }
   /// Returns once there is a connection, making one if that is allowed. Otherwise throws why there is none.
   Async<> until_connected(const Operation& operation);
   /// Makes a new connection, whatever the state of the old one.

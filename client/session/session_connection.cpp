@@ -90,6 +90,7 @@ void Session::open_channel() {
 void Session::record(ServerDescription server) {
   ++epoch_;
   revision_ = server.revision;
+  era().declare_extensions(server, endpoint_.extensions);
   stamp_ = era().stamp(server, options().client_info, log_level_);
   channel_->set_revision(revision_);
   gate_.record(std::move(server), endpoint_.name);

@@ -164,7 +164,9 @@ std::vector<std::shared_ptr<Subscriber>> Subscriptions::all() const {
 
 void Subscriptions::connection_lost(const std::string& why) {
   for (const auto& subscriber : all()) {
-    if (const auto renewal = subscriber->renewal.lock()) renewal->abort(std::make_exception_ptr(CancelledError(why)));
+    // Later, because it may be the renewal itself that has just found the session gone.
+    if (const auto renewal = subscriber->renewal.lock())
+      session_.loop().defer([renewal] { renewal->abort(std::make_exception_ptr(CancelledError("no connection"))); });
     if (subscriber->state == SubscriberState::open) stop(*subscriber, Reason::connection_lost, why);
   }
 }

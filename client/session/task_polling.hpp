@@ -9,17 +9,32 @@
 // What both eras share of following a task.
 namespace parley::internal {
 
-/// Waits as long as the server asked. That silence is expected, so the idle clock starts after it.
+/// Waits as long as the server asked.
 inline Async<> pause_before_poll(Operation& operation, const Task* task) {
   constexpr Duration usual{500};
   constexpr Duration shortest{10};
   const Duration asked = task != nullptr && task->poll_interval_ms ? Duration(*task->poll_interval_ms) : usual;
-  operation.restart_idle_clock(std::max(asked, shortest));
-  return sleep_for(operation.session().loop(), std::max(asked, shortest));
+  return operation.sleep(std::max(asked, shortest));
 }
 
 inline Async<Json> poll_task(Operation& operation, std::string_view id) {
   return perform(operation, Action::get_task, {{"taskId", id}});
+}
+
+/// The task's state. A gateway that is busy or limits the rate of polls is no reason to give the task up.
+inline Async<Json> poll_task_patiently(Operation& operation, std::string id) {
+  constexpr int most_failures = 8;
+  for (int failures = 1;; ++failures) {
+    Duration pause = std::chrono::seconds(failures);
+    try {
+      co_return co_await poll_task(operation, id);
+    } catch (const ConnectionError& error) {
+      const ConnectionFacts facts = error.facts();
+      if (failures == most_failures || (facts.http_status != 429 && facts.http_status < 500)) throw;
+      if (facts.retry_after) pause = std::min(*facts.retry_after, std::chrono::seconds(std::chrono::hours(24)));
+    }
+    co_await operation.sleep(pause);
+  }
 }
 
 inline CancelledError task_cancelled(const Json& task) {

@@ -20,7 +20,10 @@ class ToolDefinition {
  public:
   explicit ToolDefinition(Json tool) : tool_(std::move(tool)) {}
 
-  [[nodiscard]] bool requires_task() const { return tool_["execution"]["taskSupport"] == "required"; }
+  [[nodiscard]] bool runs_as_task(bool wanted) const {
+    const Json& support = tool_["execution"]["taskSupport"];
+    return support == "required" || (wanted && support == "optional");
+  }
   const MirroredArguments& mirrored() { return mirrored_ ? *mirrored_ : mirrored_.emplace(tool_["inputSchema"]); }
   /// Null when the tool has none.
   const Schema* input_schema() { return compiled(input_, "inputSchema"); }

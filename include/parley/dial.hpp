@@ -42,8 +42,8 @@ struct DialOptions {
   std::string unix_socket{};
   /// Requests on the wire at once; more wait their turn. Over HTTP/1.1 each takes a connection.
   std::size_t max_requests = 256;
-  /// Use HTTP/2 over TLS where the server offers it.
-  bool http2 = true;
+  /// Use HTTP/2 over TLS where the server offers it. Tool calls can then fail when a server retires its connection.
+  bool http2 = false;
 };
 
 /// A server at an http or https URL, on Streamable HTTP or the older HTTP+SSE. Nothing is sent before `connect`. Throws

@@ -83,7 +83,7 @@ struct OAuthOptions {
   OAuthClient client{};
   std::string client_metadata_url{};   ///< The HTTPS URL of this application's client ID metadata document.
   std::string client_name = "Parley";  ///< What a person sees when the client has registered itself.
-  /// Asked for in place of the server's suggestions. Scopes that a refusal names are always added.
+  /// Asked for in place of the resource's own list. Scopes that a refusal names are always added.
   std::vector<std::string> scopes{};
   /// Authorize before the first request, even if the server would have answered it without a token.
   bool eager = false;

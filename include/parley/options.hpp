@@ -22,7 +22,7 @@ inline constexpr std::string_view version = "0.1.0";
 enum class Direction : std::uint8_t { sent, received };
 
 /// Runs a job, once, somewhere else: on a UI loop or a thread pool. It is called from any thread, and must neither
-/// block nor run the job before it returns.
+/// block nor run the job before it returns. If it throws, the job is dropped.
 using Executor = std::function<void(std::function<void()> job)>;
 
 /// Options of a connection.

@@ -93,6 +93,8 @@ struct Endpoint {
   bool http = false;
   /// The credentials can change between requests, so private results are not cached.
   bool changing_credentials = false;
+  /// Protocol extensions that the transport itself carries out, with their settings. A modern client declares them.
+  Json extensions{};
 };
 
 }  // namespace parley

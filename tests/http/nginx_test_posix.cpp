@@ -73,7 +73,8 @@ TEST_CASE("behind nginx, a server that stops under load costs only its own calls
   });
   const MockHttp survivor(Era::modern);
   const Nginx nginx(doomed, survivor);
-  const auto client = connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = 64}));
+  const auto client =
+      connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = 64, .http2 = true}));
 
   std::vector<Call<ToolResult>> calls;
   while (calls.size() < 800)
@@ -109,7 +110,7 @@ TEST_CASE("when nginx retires a connection, after 1000 requests, calls move to t
   for (const bool http2 : {true, false}) {
     const MockHttp server(Era::modern);
     const Nginx nginx(server, server);
-    const std::size_t width = http2 ? 16 : 1;
+    const std::size_t width = 16;
     const auto client =
         connect(dial(nginx.url(), {.tls = {.ca_file = nginx.file("ca.pem")}, .max_requests = width, .http2 = http2}));
     std::vector<Call<ToolResult>> calls;
@@ -147,7 +148,7 @@ TEST_CASE("a wrong certificate is refused, and a client's own is presented") {
   REQUIRE(server.calls().size() == 1);
 
   connect(dial(nginx.url(), {.tls = {nginx.file("ca.pem"), nginx.file("client.pem"), nginx.file("client.key")}}));
-  CHECK(server.calls().at(1).header("x-front") == "HTTP/2.0 SUCCESS");
+  CHECK(server.calls().at(1).header("x-front") == "HTTP/1.1 SUCCESS");
 }
 
 }  // namespace

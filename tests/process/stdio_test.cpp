@@ -193,8 +193,9 @@ TEST_CASE("a child gets an allowlist of the environment, its arguments as they a
 TEST_CASE("pings are answered and notifications read while no call is in flight") {
   Events<std::string> echoed;
   const Client client = connect(
-      shell(R"(greet; echo '{"jsonrpc":"2.0","id":"p","method":"ping"}'; read -r pong; echo "$pong" >&2; serve)"),
-      {.on_stderr = [&](std::string_view text) { echoed.add(std::string(text)); }});
+      shell(R"(read -r hello; echo '{"jsonrpc":"2.0","id":1,"result":{"protocolVersion":"2025-11-25"}}'; read -r done
+               echo '{"jsonrpc":"2.0","id":"p","method":"ping"}'; read -r pong; echo "$pong" >&2; serve)"),
+      {.revision = Revision::v2025_11_25, .on_stderr = [&](std::string_view text) { echoed.add(std::string(text)); }});
   CHECK(Json::parse(echoed.wait()) == Json{{"jsonrpc", "2.0"}, {"id", "p"}, {"result", {}}});
 }
 

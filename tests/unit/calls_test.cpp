@@ -133,6 +133,18 @@ TEST_CASE("a list can be read page by page") {
   }
 }
 
+TEST_CASE("a list starts again, once, when its cursor has gone stale") {
+  Rig rig;
+  rig.server.on("prompts/list", [&](const FakeRequest& list) {
+    if (list.params().contains("cursor")) return list.fail(-32602, "Invalid cursor");
+    const bool first = rig.count("prompts/list") == 1;
+    list.reply({{"prompts", Json::array({{{"name", first ? "old" : "new"}}})},
+                {"nextCursor", first ? Json("x") : nullptr},
+                {"ttlMs", 9000}});
+  });
+  CHECK(listed_names(rig) == "new");
+}
+
 TEST_CASE("an endless list hits a limit") {
   for (const std::string_view limit : {"pages", "list_bytes"}) {
     Rig rig;

@@ -221,6 +221,45 @@ TEST_CASE("rounds are capped, and those with only state are paced") {
   CHECK_THROWS_AS(rig.client().tools().call("t"), ProtocolError);
 }
 
+TEST_CASE("a modern server's request gets no reply, and an old revision's client serves only what it could declare") {
+  Rig modern;
+  modern.client();
+  modern.server.send_raw(R"({"jsonrpc":"2.0","id":1,"method":"ping"})");
+  modern.loop.settle();
+  CHECK(modern.count("") == 0);
+  CHECK(modern.diagnosed(DiagnosticKind::undeclared_request));
+
+  Rig old(Revision::v2025_03_26);
+  old.options.revision = Revision::v2025_03_26;
+  old.options.handlers.form = [](const FormRequest&) { return ElicitResult(); };
+  CHECK(ask(old, "elicitation/create", form_params())["error"] == -32601);
+}
+
+TEST_CASE("an answer names the task that asked, and a root must be a file URI") {
+  Rig rig(Revision::v2025_11_25);
+  Root root{"file:///a"};
+  rig.options.handlers.roots = [&](const RootsRequest&) { return std::vector{root}; };
+  const Json meta = {{"io.modelcontextprotocol/related-task", {{"taskId", "7"}}}};
+  CHECK(ask(rig, "roots/list", {{"_meta", meta}})["_meta"] == meta);
+  root.uri = "/a";
+  CHECK(ask(rig, "roots/list", {})["error"] == -32603);
+}
+
+TEST_CASE("a handler that has not returned counts against the limit even after its request is cancelled") {
+  Rig rig(Revision::v2025_11_25);
+  std::vector<std::function<void()>> never_run;
+  rig.options.limits.server_requests = 3;
+  rig.options.executor = [&](std::function<void()> job) { never_run.push_back(std::move(job)); };
+  rig.options.handlers.roots = [](const RootsRequest&) { return std::vector<Root>(); };
+  rig.client();
+  for (int round = 0; round < 10; ++round) {
+    rig.server.send_raw(R"({"jsonrpc":"2.0","id":1,"method":"roots/list"})");
+    rig.server.notify("notifications/cancelled", {{"requestId", 1}});
+  }
+  rig.loop.settle();
+  CHECK(never_run.size() == 3);
+}
+
 TEST_CASE("requests past the limit are refused") {
   Rig rig(Revision::v2025_11_25);
   std::vector<Reply<std::vector<Root>>> pending;

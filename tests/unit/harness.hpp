@@ -2,17 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
 #include <optional>
 
-#include "client/runtime/loop.hpp"
 #include "parley/testing/fake_server.hpp"
 #include "tests/support/check.hpp"
 #include "tests/support/every_action.hpp"
-
-namespace parley::internal {
-Call<Client> connect_on(Loop& loop, Endpoint endpoint, ClientOptions options);
-}
+#include "tests/support/manual_loop.hpp"
 
 namespace parley::test {
 
@@ -22,52 +17,6 @@ using testing::FakeServer;
 using testing::Fault;
 
 inline constexpr std::array both_eras{Revision::v2025_11_25, Revision::v2026_07_28};
-
-/// A loop with no thread and no I/O. Its clock jumps to the next timer whenever there is nothing else to do.
-class ManualLoop final : public internal::Loop {
- public:
-  [[nodiscard]] internal::TimePoint now() const override { return now_; }
-  void post(internal::Job job) override { defer(std::move(job)); }
-  void submit(internal::Job job) override { defer(std::move(job)); }
-  void hurry() override {}
-  void run_outside(internal::Job job) override { callbacks_.push_back(std::move(job)); }
-
-  void wait(const std::atomic<bool>& done) override {
-    for (settle(); !done; settle()) {
-      if (!next_timer()) throw std::logic_error("this would wait for ever");
-      now_ = std::max(now_, *next_timer());
-    }
-  }
-
-  /// Runs everything that is due.
-  void settle() {
-    for (bool busy = true; busy;) {
-      {
-        const Presence here(*this);
-        run_deferred();
-        run_due_timers();
-        run_deferred();
-      }
-      busy = !callbacks_.empty();
-      if (!busy) break;
-      const internal::Job callback = std::move(callbacks_.front());
-      callbacks_.pop_front();
-      callback();
-    }
-  }
-
-  void advance(Duration time) {
-    const internal::TimePoint end = now_ + time;
-    for (settle(); now_ < end; settle()) now_ = std::min(end, next_timer().value_or(end));
-  }
-
-  [[nodiscard]] Duration elapsed() const { return std::chrono::duration_cast<Duration>(now_ - start); }
-
- private:
-  static constexpr internal::TimePoint start{1h};
-  internal::TimePoint now_ = start;
-  std::deque<internal::Job> callbacks_;
-};
 
 /// A fake server and a client on a manual loop. `script` the server, then use `client()`.
 class Rig {
@@ -94,6 +43,25 @@ class Rig {
       for (std::size_t at = 0; (at = line.find("$ID")) != std::string::npos;) line.replace(at, 3, call.id().dump());
       call.send_raw(line);
     });
+  }
+  /// From the next connection on, `refuse` sees each request first, and returns true if it has dealt with it.
+  void intercept(std::function<bool(const Outgoing&, Receiver&)> refuse) {
+    struct Filter final : Transport {
+      std::function<bool(const Outgoing&, Receiver&)> refuse;
+      std::shared_ptr<Receiver> receiver;
+      std::unique_ptr<Transport> inner;
+      void send(const Outgoing& message) override {
+        if (!message.id || !refuse(message, *receiver)) inner->send(message);
+      }
+      void close() override { inner->close(); }
+    };
+    endpoint.open = [open = endpoint.open, refuse](const std::shared_ptr<Receiver>& receiver, const Limits& limits) {
+      auto filter = std::make_unique<Filter>();
+      filter->refuse = refuse;
+      filter->receiver = receiver;
+      filter->inner = open(receiver, limits);
+      return filter;
+    };
   }
   /// Adds a tool that never answers by itself, and keeps its requests in `held`.
   void add_held_tool(const std::string& name = "held") {

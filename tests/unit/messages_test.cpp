@@ -107,6 +107,17 @@ TEST_CASE("late replies, stale progress and unknown notifications are ignored") 
   }
 }
 
+TEST_CASE("an error that answers a notification does not fail a call") {
+  Rig rig(Revision::v2025_11_25);
+  rig.server.tool({.name = "t"}, [](const FakeRequest& call) {
+    call.send_raw(
+        R"({"jsonrpc":"2.0","id":null,"error":{"code":-32601,"message":"No notifications/initialized here"}})");
+    call.reply_text("ok");
+  });
+  CHECK(rig.client().tools().call("t").text() == "ok");
+  CHECK(rig.diagnosed(DiagnosticKind::malformed_message));
+}
+
 TEST_CASE("a server's request may reuse one of our ids") {
   Rig rig(Revision::v2025_11_25);
   rig.server.tool({.name = "t"}, [](const FakeRequest& call) {

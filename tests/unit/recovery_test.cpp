@@ -54,6 +54,15 @@ TEST_CASE("a modern server is started again by the next call, and a legacy one b
   }
 }
 
+TEST_CASE("a read in flight survives reconnect") {
+  IN_BOTH_ERAS(rig) {
+    rig.server.inject("tools/list", {Fault::Kind::drop});
+    auto listing = rig.client().tools().list_async();
+    rig.client().reconnect();
+    CHECK(listing.get().size() == 1);
+  }
+}
+
 TEST_CASE("a reconnect checks require and the gate again") {
   for (const bool required : {true, false}) {
     Rig rig;

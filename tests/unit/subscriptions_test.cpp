@@ -128,6 +128,34 @@ TEST_CASE("a reconnect renews a subscription, which hears that it may have misse
   }
 }
 
+TEST_CASE("a renewal that finds the session expired again still succeeds in the end") {
+  Rig rig(Revision::v2025_11_25);
+  int subscribes = 0;
+  rig.intercept([&](const Outgoing& message, Receiver& client) {
+    const int turn = message.method == "resources/subscribe" ? ++subscribes : 0;
+    if (turn == 2) client.failed(*message.id, std::make_exception_ptr(ConnectionError("busy", {.http_status = 500})));
+    if (turn == 3) client.expired(message.id);
+    return turn == 2 || turn == 3;
+  });
+  Listener listener;
+  const Subscription subscription = listener.subscribe(rig);
+  rig.client().reconnect();
+  rig.loop.advance(1min);
+  CHECK(subscription.active());
+  CHECK(subscribes == 4);
+}
+
+TEST_CASE("unsubscribing is not refused by the limit on calls") {
+  Rig rig(Revision::v2025_11_25);
+  rig.options.limits.calls = 1;
+  rig.add_held_tool();
+  Subscription subscription = Listener().subscribe(rig);
+  const auto call = rig.client().tools().call_async("held");
+  subscription.reset();
+  rig.loop.settle();
+  CHECK(rig.count("resources/unsubscribe") == 1);
+}
+
 TEST_CASE("a listen stream that keeps breaking is opened again, ever more slowly") {
   Rig rig;
   Listener listener;

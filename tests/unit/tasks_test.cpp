@@ -54,6 +54,23 @@ TEST_CASE("a call follows its task at the server's pace, past the idle timeout")
   }
 }
 
+TEST_CASE("a poll that a gateway refuses is tried again") {
+  IN_BOTH_ERAS(rig) {
+    TaskServer task(rig, revision);
+    int refusals = 0;
+    rig.intercept([&](const Outgoing& message, Receiver& client) {
+      if (message.method != "tasks/get" || ++refusals > 2) return false;
+      client.failed(*message.id,
+                    std::make_exception_ptr(ConnectionError("busy", {.http_status = refusals == 1 ? 429 : 503})));
+      return true;
+    });
+    auto call = rig.client().tools().call_async("job");
+    rig.loop.advance(5min);
+    task.complete();
+    CHECK(call.get().text() == "finished");
+  }
+}
+
 TEST_CASE("a task that fails or is cancelled ends its call") {
   for (const std::string_view status : {"failed", "cancelled"}) {
     IN_BOTH_ERAS(rig) {
@@ -90,6 +107,7 @@ TEST_CASE("a task is started, polled, and resumed by id after a reconnect") {
     task.complete();
     CHECK(rig.client().tasks().resume(started.id).text() == "finished");
     CHECK(rig.client().tasks().start("t").result->text() == "done");
+    CHECK(!rig.last_params("tools/call").contains("task"));
   }
 }
 
@@ -110,6 +128,8 @@ TEST_CASE("a task's request for input is put to the handler once") {
 
 TEST_CASE("the extension is declared only to a server that has it, and no other may start a task") {
   Rig with;
+  with.endpoint.extensions = {{"com.example/own", {}}};
+  CHECK(with.client().server().client_capabilities["extensions"].contains("com.example/own"));
   CHECK(with.client().server().client_capabilities["extensions"].contains("io.modelcontextprotocol/tasks"));
   Rig without(latest_revision, {{"tools", {}}});
   const TaskServer task(without, latest_revision);

@@ -186,8 +186,15 @@ TEST_CASE("with an executor, callbacks run there and a blocking call on its thre
 
   bool done = false;
   client.tools().call_async("steps", {}, counting).then([&](const auto&) { done = true; });
-  for (std::size_t next = 1; !done; ++next) jobs.wait(next)();
+  std::size_t next = 0;
+  while (!done) jobs.wait(++next)();
   CHECK(steps == 100);
+}
+
+TEST_CASE("an executor that throws loses only its callbacks") {
+  const auto shut_down = [](const std::function<void()>&) { throw std::runtime_error("shut down"); };
+  const Client client = connect(echo_server().endpoint(), {.executor = shut_down});
+  CHECK(!client.tools().call("steps", {}, {.on_progress = [](const Progress&) {}}).is_error);
 }
 
 TEST_CASE("a client can be closed, and a subscription ended, from inside a callback") {

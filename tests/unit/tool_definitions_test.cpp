@@ -63,6 +63,17 @@ TEST_CASE("arguments are checked on request, and calls share the one listing tha
   }
 }
 
+TEST_CASE("a list that fails once is asked for again by the next call") {
+  Rig rig;
+  rig.options.check_arguments = true;
+  rig.server.on("tools/list", [&](const FakeRequest& list) {
+    if (rig.count("tools/list") == 1) return list.fail(-32603, "Busy");
+    list.reply({{"tools", Json::array({{{"name", "t"}, {"inputSchema", schema_of_n("integer")}}})}});
+  });
+  CHECK(rig.client().tools().call("t").text() == "done");
+  CHECK_THROWS_AS(rig.client().tools().call("t"), ValidationError);
+}
+
 TEST_CASE("list_changed makes definitions unknown again") {
   Rig rig(Revision::v2025_11_25, {{"tools", {{"listChanged", true}}}});
   serve_typed(rig, schema_of_n("integer"));
@@ -73,22 +84,11 @@ TEST_CASE("list_changed makes definitions unknown again") {
 
 /// Makes the rig's endpoint count as HTTP, and keeps the headers of the last tool call.
 void spy_on_headers(Rig& rig, Headers& headers) {
-  struct Spy final : Transport {
-    std::unique_ptr<Transport> inner;
-    Headers* last = nullptr;
-    void send(const Outgoing& message) override {
-      if (message.method == "tools/call") last->assign(message.headers.begin(), message.headers.end());
-      inner->send(message);
-    }
-    void close() override { inner->close(); }
-  };
   rig.endpoint.http = true;
-  rig.endpoint.open = [open = rig.endpoint.open, &headers](std::shared_ptr<Receiver> receiver, const Limits& limits) {
-    auto spy = std::make_unique<Spy>();
-    spy->inner = open(std::move(receiver), limits);
-    spy->last = &headers;
-    return spy;
-  };
+  rig.intercept([&headers](const Outgoing& message, Receiver&) {
+    if (message.method == "tools/call") headers.assign(message.headers.begin(), message.headers.end());
+    return false;
+  });
 }
 
 Json mirroring(std::string_view properties) { return {{"type", "object"}, {"properties", Json::parse(properties)}}; }

@@ -29,6 +29,14 @@ TlsOptions checked_tls(TlsOptions tls) {
   return tls;
 }
 
+Json extensions_of(const std::optional<OAuthOptions>& oauth) {
+  if (oauth && std::holds_alternative<ClientCredentials>(oauth->grant))
+    return {{"io.modelcontextprotocol/oauth-client-credentials", {}}};
+  if (oauth && std::holds_alternative<EnterpriseManaged>(oauth->grant))
+    return {{"io.modelcontextprotocol/enterprise-managed-authorization", {}}};
+  return {};
+}
+
 }  // namespace
 
 Endpoint dial(std::string_view url, DialOptions options) {
@@ -40,6 +48,7 @@ Endpoint dial(std::string_view url, DialOptions options) {
                           .headers = std::move(options.headers),
                           .route = {checked_tls(options.tls), options.proxy, options.unix_socket, options.http2},
                           .max_requests = options.max_requests};
+  const Json extensions = extensions_of(options.oauth);
   if (options.token) remote.authorizer = internal::callback_authorizer(std::move(options.token));
   if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth));
 
@@ -50,7 +59,8 @@ Endpoint dial(std::string_view url, DialOptions options) {
                 return std::make_unique<internal::HttpTransport>(shared, std::move(receiver), limits);
               },
           .http = true,
-          .changing_credentials = shared->authorizer != nullptr};
+          .changing_credentials = shared->authorizer != nullptr,
+          .extensions = extensions};
 }
 
 }  // namespace parley

@@ -80,7 +80,8 @@ Async<> HttpTransport::carry(Letter& letter) {
         co_return;
       }
       if (says_expired(request, *transfer)) {
-        if (letter.awaited) receiver_->expired(letter.id);
+        if (letter.awaited || (!letter.id && !closing_ && request.session_id == session_id_))
+          receiver_->expired(letter.id);
         co_return;
       }
       bool again = !old_endpoint_ && may_be_old_server(letter, *transfer);

@@ -66,7 +66,7 @@ void SseParser::begin_value(std::vector<SseEvent>& events) {
 void SseParser::append_data(std::string_view piece, std::vector<SseEvent>& events) {
   if (event_.oversized) return keep_end(event_.tail, piece);
   if (piece.size() <= limit_ - event_.data.size()) {
-    if (event_.data.empty()) event_.data.reserve(piece.size() + parse_padding);
+    make_room(event_.data, event_.data.size() + piece.size());
     event_.data += piece;
     return;
   }

@@ -20,12 +20,6 @@ const std::string& user_agent() {
   return *text;
 }
 
-// glibc keeps twice its largest freed block for reuse. A body and the result made from it just pass that, so their
-// pages would be faulted in afresh for each call. Spare capacity that is never touched costs no memory.
-std::size_t capacity_for_body(std::size_t size) {
-  return (size > receive_buffer_bytes && size < 16 * Limits::mebibyte ? 2 * size : size) + parse_padding;
-}
-
 }  // namespace
 
 std::string_view verb_name(Verb verb) noexcept {
@@ -177,7 +171,7 @@ bool Transfer::take_body(std::string_view bytes) {
   const std::size_t limit = head_.ok() ? limit_ : longest_error_body;
   const std::size_t expected = std::max(head_.content_length, body_.size() + bytes.size());
   too_large_ = expected > limit;
-  if (body_.empty() && !too_large_) body_.reserve(capacity_for_body(expected));
+  if (!too_large_) make_room(body_, expected);
   body_ += bytes;
   return !too_large_;
 }

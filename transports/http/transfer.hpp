@@ -27,7 +27,7 @@ struct Route {
   TlsOptions tls{};
   std::optional<std::string> proxy{};
   std::string unix_socket{};
-  bool http2 = true;
+  bool http2 = false;
 };
 
 /// HTTP requests, one after another, on one libcurl handle. Destroying it abandons the one in flight. Use it only on

@@ -156,8 +156,7 @@ Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_sou
 /// What to ask a new grant for: all that was granted before, and all that is lacking.
 Credentials OAuthAuthorizer::wanted(const Need& need, Credentials stored) const {
   const Challenge challenge = need.refusal.value_or(Challenge());
-  std::string scope = concat(stored.scope, " ", join(options_.scopes, " "));
-  if (options_.scopes.empty() || need.more_scope()) scope += " " + challenge.scope;
+  std::string scope = concat(stored.scope, " ", join(options_.scopes, " "), " ", challenge.scope);
   if (trim_space(scope).empty()) scope = join(found_->resource.scopes, " ");
   // On its own it would take the place of the server's default scopes.
   if (std::holds_alternative<AuthorizationCode>(options_.grant) && has_word(found_->issuer.scopes, "offline_access") &&
