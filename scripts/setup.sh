@@ -32,7 +32,7 @@ need_npm_packages() {
 }
 
 need_test_tools() {
-  need_packages nginx-light openssl libxml2-utils
+  need_packages nginx-light openssl locales libxml2-utils
   need_npm_packages tests/peers
   need_npm_packages tests/model_apis
 }

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdlib>
+#include <string_view>
+
+namespace parley::fuzz {
+
+inline void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+/// Removes a line from the front of the input, and returns it.
+inline std::string_view take_line(std::string_view& input) {
+  const std::string_view line = input.substr(0, input.find('\n'));
+  input.remove_prefix(std::min(line.size() + 1, input.size()));
+  return line;
+}
+
+/// Plays the input's lines, as a server, to a client that uses every feature.
+void whole_session(std::string_view input);
+
+}  // namespace parley::fuzz

@@ -1,0 +1,48 @@
+#include <cstdlib>
+
+#include "tests/support/check.hpp"
+#include "tests/support/paths.hpp"
+
+namespace parley::test {
+namespace {
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool sanitized = true;
+#else
+constexpr bool sanitized = false;
+#endif
+
+bool works_in_host(const std::string& peculiarity, const std::string& before = "") {
+  const std::string command = before + " '" + program_path("test-stress-host") + "' '" +
+                              program_path("test-stress-server") + "' " + peculiarity;
+  return std::system(command.c_str()) == 0;
+}
+
+TEST_CASE("hosts that ignore SIGCHLD, have no pidfd, or closed their standard streams") {
+  CHECK(works_in_host("ignores-sigchld"));
+  CHECK(works_in_host("no-pidfd"));
+  CHECK(works_in_host("no-pidfd-and-ignores-sigchld"));
+  CHECK(works_in_host("closed-streams"));
+}
+
+TEST_CASE("a host with a decimal comma") {
+  const TempFolder locales;
+  const std::string folder = "'" + locales.path().string() + "'";
+  // The C library never frees what it reads from LOCPATH.
+  CHECK(works_in_host("decimal-comma", "localedef -i de_DE -f UTF-8 " + folder +
+                                           "/de_DE.UTF-8 && ASAN_OPTIONS=detect_leaks=0 LOCPATH=" + folder));
+}
+
+TEST_CASE("a host that exits with clients open and calls in flight") {
+  for (int run = 0; run < 3; ++run) CHECK(works_in_host("exits"));
+}
+
+// A sanitizer reserves terabytes, so it cannot run under a cap.
+TEST_CASE("the default limits are refused within 1 GiB, and running out of memory fails only the call" *
+          doctest::skip(sanitized)) {
+  CHECK(works_in_host("capped"));
+  CHECK(works_in_host("starved"));
+}
+
+}  // namespace
+}  // namespace parley::test
