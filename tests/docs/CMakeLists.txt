@@ -1,0 +1,27 @@
+# Compiles each C++ example of the manual as it stands, with nothing but the public headers. One build type is enough.
+if(NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  return()
+endif()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  file(READ ${page} text)
+  set(number 0)
+  while(text MATCHES "```cpp\n(.*)")
+    string(FIND "${CMAKE_MATCH_1}" "```" end)
+    string(SUBSTRING "${CMAKE_MATCH_1}" 0 ${end} code)
+    set(text "${CMAKE_MATCH_1}")
+    math(EXPR number "${number} + 1")
+    file(CONFIGURE OUTPUT ${name}-${number}.cpp CONTENT "@code@" @ONLY)
+    list(APPEND examples ${CMAKE_CURRENT_BINARY_DIR}/${name}-${number}.cpp)
+  endwhile()
+endforeach()
+
+add_library(docs-examples OBJECT ${examples})
+parley_compile_options(docs-examples)
+target_compile_options(docs-examples PRIVATE -O0)
+target_link_libraries(docs-examples PRIVATE parley::parley parley::testing)
+set_target_properties(docs-examples PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
