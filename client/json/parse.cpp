@@ -17,6 +17,14 @@ namespace parley::internal {
 /// RapidJSON's in-place stream under a name of ours, so that it can have a way of its own through strings.
 struct ParseStream : parley_rapidjson::InsituStringStream {
   ParseStream(char* text, TreeBuilder& tree) : parley_rapidjson::InsituStringStream(text), builder(&tree) {}
+  // RapidJSON copies the stream around each token. Only the position changes, and copying it together with its
+  // neighbours would stall the processor.
+  ParseStream(const ParseStream& other) : ParseStream(other.head_, *other.builder) { src_ = other.src_; }
+  ParseStream& operator=(const ParseStream& other) {
+    src_ = other.src_;
+    return *this;
+  }
+
   TreeBuilder* builder;
 };
 
@@ -26,6 +34,12 @@ template <>
 struct parley_rapidjson::StreamTraits<parley::internal::ParseStream> {
   enum { copyOptimization = 1 };
 };
+
+// Servers seldom send white space, so one comparison is all that this costs.
+template <>
+RAPIDJSON_FORCEINLINE inline void parley_rapidjson::SkipWhitespace(parley::internal::ParseStream& in) {
+  while (*in.src_ <= ' ' && (*in.src_ == ' ' || *in.src_ == '\n' || *in.src_ == '\r' || *in.src_ == '\t')) ++in.src_;
+}
 
 // RapidJSON's hook for getting through a string quickly. Its own version goes a byte at a time around each escape,
 // refuses half a surrogate pair, and checks no UTF-8.
@@ -51,11 +65,11 @@ namespace rj = parley_rapidjson;
 
 // glibc keeps freed memory only up to twice the largest block freed so far, counting blocks below 32 MiB. So one block
 // that is larger than all else in a message's life saves the next message from faulting every page in afresh, which
-// would take longer than parsing. Room that is never written costs nothing.
+// would take longer than parsing. The nodes go into its spare room, and what is never written costs nothing.
 constexpr std::size_t largest_kept_block = 31 << 20;
 constexpr std::size_t large_message = 1 << 16;
 
-std::size_t roomy_block(std::size_t bytes) noexcept { return std::min(bytes * 4, largest_kept_block); }
+
 
 template <unsigned Extra>
 rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end) {
@@ -77,7 +91,7 @@ rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end
 
 Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool tolerant) {
   const std::size_t size = node_size(text.size());
-  Storage* storage = Storage::create(std::min<std::size_t>(size * 4, 768), roomy_block(size));
+  Storage* storage = Storage::create(std::min<std::size_t>(size * 6, 768));
   const Json keep_alive = JsonAccess::adopt({{nullptr}, storage});
   storage->text = std::move(text.append(parse_padding, '\0'));
 
@@ -108,7 +122,8 @@ Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool toler
 void make_room(std::string& message, std::size_t size, std::size_t expected) {
   if (size + parse_padding <= message.capacity()) return;
   expected = std::max(size, expected);
-  message.reserve(std::max(expected, expected < large_message ? 0 : roomy_block(expected)) + parse_padding);
+  const std::size_t roomy = expected < large_message ? 0 : std::min(expected * 4, largest_kept_block);
+  message.reserve(std::max(expected, roomy) + parse_padding);
 }
 
 Parsed parse_first(std::string text, const ParseOptions& options) {
@@ -122,7 +137,7 @@ namespace parley {
 Json Json::parse(std::string_view text, const ParseOptions& options) {
   if (text.starts_with(internal::byte_order_mark)) text.remove_prefix(internal::byte_order_mark.size());
   std::string copy;
-  copy.reserve(text.size() + internal::parse_padding + 1);
+  internal::make_room(copy, text.size() + 1);
   copy = text;
   // RapidJSON ends a line comment only at a line break.
   if (options.relaxed) copy += '\n';

@@ -9,7 +9,7 @@
 namespace parley::internal {
 
 /// Spare capacity that lets the parser adopt a string without moving it.
-inline constexpr std::size_t parse_padding = 16;
+inline constexpr std::size_t parse_padding = 128;
 
 /// Gives a message that is still arriving room for `size` bytes, or for `expected` if that is more.
 void make_room(std::string& message, std::size_t size, std::size_t expected = 0);

@@ -9,6 +9,9 @@
 
 namespace parley::internal {
 
+/// Whether a byte cannot stand for itself in a string: a quote, a backslash or a control character.
+constexpr bool is_special(char byte) noexcept { return static_cast<unsigned char>(byte) < 0x20 || byte == '"' || byte == '\\'; }
+
 /// What reading and writing a string need to know of its next 16 bytes. In each mask, bit n stands for byte n.
 struct StringChunk {
   static constexpr std::size_t size = 16;
@@ -24,9 +27,8 @@ struct StringChunk {
     non_ascii = static_cast<unsigned>(_mm_movemask_epi8(all));
 #else
     for (unsigned at = 0; at < size; ++at) {
-      const auto byte = static_cast<unsigned char>(bytes[at]);
-      special |= (byte < 0x20 || byte == '"' || byte == '\\' ? 1U : 0U) << at;
-      non_ascii |= (byte >= 0x80 ? 1U : 0U) << at;
+      special |= (is_special(bytes[at]) ? 1U : 0U) << at;
+      non_ascii |= (static_cast<unsigned char>(bytes[at]) >= 0x80 ? 1U : 0U) << at;
     }
 #endif
   }
@@ -34,7 +36,7 @@ struct StringChunk {
   /// How many bytes come before the first special one. There must be one.
   [[nodiscard]] std::size_t plain() const noexcept { return static_cast<std::size_t>(std::countr_zero(special)); }
 
-  unsigned special = 0;  ///< Quotes, backslashes and control characters.
+  unsigned special = 0;
   unsigned non_ascii = 0;
 };
 

@@ -39,11 +39,11 @@ Json::Member* scan_members(const JsonNode& object, std::string_view key) noexcep
 
 }  // namespace
 
-Storage* Storage::create(std::size_t bytes, std::size_t next_block) {
+Storage* Storage::create(std::size_t bytes) {
   auto* memory = static_cast<std::byte*>(::operator new(sizeof(Storage) + bytes));
   auto* storage = new (memory) Storage;
   storage->free_ = {memory + sizeof(Storage), bytes};
-  storage->next_block_ = next_block;
+  storage->held = bytes;
   return storage;
 }
 
@@ -63,7 +63,15 @@ void Storage::destroy(Storage* storage) noexcept {
 }
 
 void Storage::grow(std::size_t bytes) {
-  bytes = std::max({bytes, held / 2, next_block_, std::size_t{256}});
+  constexpr std::size_t cut_from_text = 16384;
+  const std::size_t start = (text.size() + alignof(Json) - 1) & ~(alignof(Json) - 1);
+  if (const std::size_t end = start + std::max(bytes, cut_from_text); end <= text.capacity()) {
+    text.resize(end);
+    free_ = std::as_writable_bytes(std::span(text).subspan(start));
+    return;
+  }
+  bytes = std::max({bytes, held / 2, text.size() / 4, std::size_t{256}});
+  held += bytes;
   auto* memory = static_cast<std::byte*>(::operator new(sizeof(Block) + bytes));
   blocks_ = new (memory) Block{blocks_};
   free_ = {memory + sizeof(Block), bytes};

@@ -25,7 +25,7 @@ struct JsonAccess {
 class Storage : public detail::JsonStorage {
  public:
   /// A node that lies in a storage and refers to that same one counts no reference. Others do, until it is destroyed.
-  static Storage* create(std::size_t bytes, std::size_t next_block = 0);
+  static Storage* create(std::size_t bytes);
   static void destroy(Storage* storage) noexcept;
 
   void* allocate(std::size_t bytes) {
@@ -33,7 +33,6 @@ class Storage : public detail::JsonStorage {
     if (bytes > free_.size()) grow(bytes);
     void* block = free_.data();
     free_ = free_.subspan(bytes);
-    held += bytes;
     return block;
   }
   std::string_view copy(std::string_view source) {
@@ -42,10 +41,10 @@ class Storage : public detail::JsonStorage {
     return {bytes, source.size()};
   }
 
-  std::string text;          ///< Adopted, so that large text is not copied.
+  std::string text;          ///< Adopted, so that large text is not copied. Blocks are cut from its spare capacity.
   JsonNode built;            ///< The container whose children this storage owns.
   std::size_t capacity = 0;  ///< Children that fit in it.
-  std::size_t held = 0;      ///< Bytes handed out.
+  std::size_t held = 0;      ///< Bytes of blocks, apart from the text.
 
  private:
   struct Block {
@@ -55,7 +54,7 @@ class Storage : public detail::JsonStorage {
 
   std::span<std::byte> free_;
   Block* blocks_ = nullptr;
-  std::size_t next_block_ = 0;
+  
 };
 
 inline Json::Member* members_of(const JsonNode& object) noexcept {

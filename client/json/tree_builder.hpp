@@ -76,7 +76,7 @@ class TreeBuilder {
       JsonAccess::node((is_new ? add_member(object, key) : find_or_add_member(object, key).first)->value) = pair[1];
       seen |= mark;
     }
-    return push(object);
+    return push(JsonType::object, object.data, object.size, object.index_bits);
   }
 
   bool StartArray() {
@@ -120,15 +120,23 @@ class TreeBuilder {
     return storage_.copy({repaired.data(), node_size(repaired.size())});
   }
 
-  bool add(const Json& scalar) { return push(JsonAccess::node(scalar)); }
-  bool push(JsonType type, const void* data, std::uint32_t size) { return push({{data}, &storage_, size, type}); }
-  bool push(const JsonNode& node) {
+  // Nodes are made where they stay, because copying one that was just written stalls the processor.
+  bool add(auto scalar) {
+    if (!room_for_one()) return false;
+    new (top_++) Json(scalar);
+    return true;
+  }
+  bool push(JsonType type, const void* data, std::uint32_t size, std::uint8_t index_bits = 0) {
+    if (!room_for_one()) return false;
+    new (top_++) JsonNode{{data}, &storage_, size, type, false, index_bits};
+    return true;
+  }
+  bool room_for_one() {
     if (values_left_-- == 0) {
       parsed_.too_many = true;
       return false;
     }
     if (top_ == limit_) grow();
-    new (top_++) JsonNode(node);
     return true;
   }
   /// The nodes last until the next push.
@@ -138,7 +146,7 @@ class TreeBuilder {
   }
   [[gnu::noinline]] void grow() {
     const auto size = static_cast<std::size_t>(top_ - bottom_);
-    const std::size_t capacity = size * (size < (1U << 20U) ? 4 : 2);
+    const std::size_t capacity = size * 2;
     std::unique_ptr<JsonNode, FreeNodes> larger(static_cast<JsonNode*>(::operator new(capacity * sizeof(JsonNode))));
     top_ = std::uninitialized_copy(bottom_, top_, larger.get());
     bottom_ = larger.get();

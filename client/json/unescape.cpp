@@ -1,6 +1,7 @@
 #include "client/json/unescape.hpp"
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -70,28 +71,44 @@ bool read_escape(Unescaped& at) noexcept {
   return true;
 }
 
+constexpr std::size_t block_size = 4 * StringChunk::size;
+
+/// Moves the plain bytes before `end`, which are at most a block.
+void move_plain(Unescaped& at, char* end) noexcept {
+  const auto size = static_cast<std::size_t>(end - at.from);
+  // A whole block is the quicker copy, once the writing is far enough behind not to reach what is still unread.
+  if (at.to + block_size <= at.from) {
+    std::memcpy(at.to, at.from, block_size);
+  } else if (at.to != at.from) {
+    std::memmove(at.to, at.from, size);
+  }
+  at.to += size;
+  at.from = end;
+}
+
 }  // namespace
 
+// All the escapes of a block are found at once, so that reading one does not wait for the search for the next.
 Unescaped unescape_in_place(char* from, char* to) noexcept {
   Unescaped at{from, to};
-  unsigned non_ascii = 0;
-  for (bool more = true; more;) {
-    const StringChunk chunk(at.from);
-    non_ascii |= chunk.non_ascii;
-    if (chunk.special == 0) {
-      if (at.to != at.from) std::memmove(at.to, at.from, StringChunk::size);
-      at.to += StringChunk::size, at.from += StringChunk::size;
-      continue;
+  for (unsigned non_ascii = 0;;) {
+    char* const block = at.from;
+    std::uint64_t special = 0;
+    for (std::size_t offset = 0; offset < block_size; offset += StringChunk::size) {
+      const StringChunk chunk(block + offset);
+      special |= std::uint64_t{chunk.special} << offset;
+      non_ascii |= chunk.non_ascii;
     }
-    // A whole chunk is the quicker copy, once the writing is far enough behind not to reach what is still unread.
-    at.to + StringChunk::size <= at.from ? std::memcpy(at.to, at.from, StringChunk::size)
-                                         : std::memmove(at.to, at.from, chunk.plain());
-    at.to += chunk.plain(), at.from += chunk.plain();
-    more = read_escape(at);
-    while (more && *at.from == '\\') more = read_escape(at);
+    while (special != 0) {
+      move_plain(at, block + std::countr_zero(special));
+      do {
+        if (!read_escape(at)) return {at.from, at.to, non_ascii != 0, at.lone_surrogate};
+      } while (*at.from == '\\');
+      const auto done = static_cast<std::size_t>(at.from - block);
+      special = done < block_size ? special >> done << done : 0;
+    }
+    if (at.from < block + block_size) move_plain(at, block + block_size);
   }
-  at.non_ascii = non_ascii != 0;
-  return at;
 }
 
 }  // namespace parley::internal

@@ -10,7 +10,7 @@ struct Unescaped {
   bool lone_surrogate = false;  ///< Read as U+FFFD.
 };
 
-/// Reads up to the closing quote, or a fault. At least 16 bytes must follow the text's final NUL.
+/// Reads up to the closing quote, or a fault. At least 128 bytes must follow the text's final NUL.
 Unescaped unescape_in_place(char* from, char* to) noexcept;
 
 }  // namespace parley::internal

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t longest_number = 32;
 constexpr std::size_t longest_escape = 6;
+constexpr std::size_t string_piece = 1024;
 /// How far ahead of the text the buffer is filled, and how much of it is kept for the next message.
 constexpr std::size_t writer_step = 4096;
 
@@ -28,18 +29,26 @@ char* write_escape(char* out, char byte) noexcept {
   return std::ranges::copy(std::array{'0', '0', hex[code >> 4U], hex[code & 15U]}, out).out;
 }
 
-// Reads and writes whole chunks, so it reads up to a chunk past the text, and needs that much spare room.
-char* write_escaped(char* out, const char* text, std::size_t size, unsigned& non_ascii) noexcept {
-  for (;;) {
-    StringChunk chunk(text);
-    if (size < StringChunk::size) chunk.special |= 1U << size;
+// Writes whole chunks, so it needs a chunk of spare room.
+char* write_escaped(char* out, std::string_view text, unsigned& non_ascii) noexcept {
+  while (text.size() >= StringChunk::size) {
+    const StringChunk chunk(text.data());
     non_ascii |= chunk.non_ascii;
-    std::memcpy(out, text, StringChunk::size);
-    const std::size_t plain = chunk.special == 0 ? StringChunk::size : chunk.plain();
-    out += plain, text += plain, size -= plain;
-    if (size == 0) return out;
-    if (chunk.special != 0) out = write_escape(out, *text++), --size;
+    std::memcpy(out, text.data(), StringChunk::size);
+    if (chunk.special == 0) {
+      out += StringChunk::size;
+      text.remove_prefix(StringChunk::size);
+    } else {
+      out = write_escape(out + chunk.plain(), text[chunk.plain()]);
+      text.remove_prefix(chunk.plain() + 1);
+    }
   }
+  for (const char byte : text) {
+    non_ascii |= static_cast<unsigned char>(byte) & 0x80U;
+    *out = byte;
+    out = is_special(byte) ? write_escape(out, byte) : out + 1;
+  }
+  return out;
 }
 
 }  // namespace
@@ -93,16 +102,11 @@ void JsonWriter::string(std::string_view text) {
   if (text.size() > writer_step) buffer_.reserve(size_ + text.size() + text.size() / 8 + 2 * writer_step);
   raw("\"");
   unsigned non_ascii = 0;
-  const auto write = [&](const char* bytes, std::size_t size) {
-    char* out = room(size * longest_escape + StringChunk::size);
-    size_ += static_cast<std::size_t>(write_escaped(out, bytes, size, non_ascii) - out);
-  };
-  std::string_view rest = text;
-  for (std::size_t piece = 0; rest.size() > StringChunk::size; rest.remove_prefix(piece))
-    write(rest.data(), piece = std::min<std::size_t>(rest.size() - StringChunk::size, 512));
-  // The end goes through a buffer that may be read past.
-  std::array<char, 2 * StringChunk::size> end{};
-  write(end.data(), rest.copy(end.data(), StringChunk::size));
+  for (std::size_t at = 0; at < text.size(); at += string_piece) {
+    const std::string_view piece = text.substr(at, string_piece);
+    char* out = room(piece.size() * longest_escape + StringChunk::size);
+    size_ += static_cast<std::size_t>(write_escaped(out, piece, non_ascii) - out);
+  }
   raw("\"");
 
   if (non_ascii == 0 || valid_utf8_length(text) == text.size()) return;

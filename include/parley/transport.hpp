@@ -45,7 +45,7 @@ class Receiver {
  public:
   virtual ~Receiver() = default;
 
-  /// Hands over the text of a message. Spare capacity of 16 bytes saves a copy of a large one.
+  /// Hands over the text of a message. Spare capacity of 128 bytes saves a copy of a large one.
   virtual void receive(std::string text) = 0;
   /// The connection is over. Comes once, whether or not the client asked for it.
   virtual void closed(ConnectionError why) = 0;

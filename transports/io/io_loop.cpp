@@ -12,9 +12,12 @@ namespace {
 class IoLoop final : public ThreadedLoop {
  public:
   boost::asio::io_context context{1};
+  std::vector<Job> before_poll;
 
  private:
   void poll(bool block) noexcept override {
+    for (const Job& job : before_poll) job();
+    before_poll.clear();
     set_alarm();
     block ? context.run_one() : context.poll_one();
   }
@@ -52,5 +55,7 @@ IoLoop& io_loop() {
 Loop& shared_loop() { return io_loop(); }
 
 boost::asio::io_context& shared_io_context() { return io_loop().context; }
+
+void before_next_poll(Job job) { io_loop().before_poll.push_back(std::move(job)); }
 
 }  // namespace parley::internal

@@ -103,12 +103,14 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
                                 [self = shared_from_this(), &output](const ErrorCode& error, std::size_t size) {
                                   if (self->events_ != nullptr) self->on_read(output, error, size);
                                 });
+    ErrorCode ignored;
+    if (stopping_) output.pipe.cancel(ignored);
   }
 
   void on_read(Output& output, const ErrorCode& error, std::size_t size) {
     if (size != 0) events_->on_output(output.stream, {output.buffer.data(), size});
     if (size == output.buffer.size() || stopping_) read_more(output);
-    if (!error && !stopping_) return read(output);
+    if (!error && !stopping_) return before_next_poll([self = shared_from_this(), &output] { self->read(output); });
     close(output.pipe);
     events_->on_output_end(output.stream);
   }
