@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "client/config/reading.hpp"
+#include "client/wire/ascii.hpp"
 #include "client/wire/text.hpp"
 
 namespace parley::internal::config {
@@ -130,7 +131,7 @@ bool is_remote(const Json& entry) {
 std::string plain_word(std::string_view word) {
   std::string plain;
   for (const char c : word)
-    if (c != '-' && c != '_' && c != ' ') plain += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    if (c != '-' && c != '_' && c != ' ') plain += lower_ascii(c);
   return plain;
 }
 

@@ -17,7 +17,7 @@ Async<Json> fetch_page(Operation& operation, Action action, Cursor cursor, bool 
   co_return Json();
 }
 
-bool PageWalk::is_new(const std::string& identity) {
+bool PageWalk::is_new(std::string_view identity) {
   if (seen_.insert(identity).second) return true;
   operation_.tolerate(DiagnosticKind::duplicate_entry, concat(method_name(), " names ", in_quotes(identity), " twice"));
   return false;

@@ -22,18 +22,19 @@ class PageWalk {
  public:
   PageWalk(Operation& operation, Action action) noexcept : operation_(operation), action_(action) {}
 
-  /// Whether this entry is the first with its name.
-  bool is_new(const std::string& identity);
+  /// Whether this entry is the first with its name. If so, the name must stay where it is until the walk ends.
+  bool is_new(std::string_view identity);
   /// Whether to fetch the page at `next`. Throws `LimitError` when the list is too long.
   bool goes_on(const Json& page, const Cursor& next);
   void expect(std::size_t entries) { seen_.reserve(seen_.size() + entries); }
+  [[nodiscard]] std::size_t entries() const noexcept { return seen_.size(); }
 
  private:
   [[nodiscard]] std::string_view method_name() const;
 
   Operation& operation_;
   Action action_;
-  boost::unordered_flat_set<std::string> seen_;
+  boost::unordered_flat_set<std::string_view> seen_;
   boost::unordered_flat_set<std::string> cursors_;
   std::size_t seen_before_page_ = 0;
   std::size_t pages_ = 0;
@@ -47,23 +48,32 @@ Async<Page<Item>> list_page(Operation& operation, Action action, Cursor cursor) 
 }
 
 template <class Item>
+void drop_repeats(std::vector<Item>& items, PageWalk& walk) {
+  walk.expect(items.size());
+  auto kept = items.begin();
+  for (Item& item : items) {
+    if (&*kept != &item) *kept = std::move(item);
+    if (walk.is_new(identity_of(*kept))) ++kept;
+  }
+  items.erase(kept, items.end());
+}
+
+template <class Item>
 Async<std::vector<Item>> walk_pages(Operation& operation, Action action, bool fresh, std::vector<Json>* raw) {
-  std::vector<Item> items;
+  std::vector<std::vector<Item>> pages;
   PageWalk walk(operation, action);
   for (Cursor cursor;;) {
     const Json json = co_await fetch_page(operation, action, cursor, fresh);
     auto page = operation.decode<Page<Item>>(json);
     if (raw != nullptr) raw->push_back(json[list_key(static_cast<const Item*>(nullptr))]);
-    walk.expect(page.items.size());
-    std::erase_if(page.items, [&](const Item& item) { return !walk.is_new(identity_of(item)); });
-    if (items.empty()) {
-      items = std::move(page.items);
-    } else {
-      items.insert(items.end(), std::make_move_iterator(page.items.begin()), std::make_move_iterator(page.items.end()));
-    }
-    if (!walk.goes_on(json, page.next_cursor)) co_return items;
+    drop_repeats(pages.emplace_back(std::move(page.items)), walk);
+    if (!walk.goes_on(json, page.next_cursor)) break;
     cursor = std::move(page.next_cursor);
   }
+  std::vector<Item> items = std::move(pages.front());
+  items.reserve(walk.entries());
+  for (std::vector<Item>& page : pages) std::ranges::move(std::exchange(page, {}), std::back_inserter(items));
+  co_return items;
 }
 
 /// Every entry of every page, each once. `raw`, if given, gets each page's array as it came.

@@ -30,6 +30,8 @@ Json array_with_room(std::size_t capacity) {
     storage->capacity = capacity;
     node.storage = storage;
     node.data = storage->allocate(capacity * sizeof(Json));
+    storage->built.type = JsonType::array;
+    storage->built.data = node.data;
   }
   return JsonAccess::adopt(node);
 }
@@ -43,23 +45,29 @@ Json object_with_room(std::size_t capacity, std::size_t text_bytes = 0) {
   node.storage = storage;
   Json object = JsonAccess::adopt(node);
   internal::allocate_members(JsonAccess::node(object), *storage, capacity);
+  storage->built.data = JsonAccess::node(object).data;
   return object;
 }
 
 void append(Json& array, Json item) {
   JsonNode& node = JsonAccess::node(array);
   new (const_cast<Json*>(array.end())) Json(std::move(item));  // NOLINT(*-const-cast)
-  ++node.size;
-  storage_of(node).built = node;
+  storage_of(node).built.size = ++node.size;
 }
 
-Json& assign(Json& object, std::string_view key, Json value) {
+/// Where the value for a key goes, in an object that has room. It holds no reference.
+Json* place_for(Json& object, std::string_view key) {
   JsonNode& node = JsonAccess::node(object);
+  Storage& storage = storage_of(node);
   const auto [member, added] = internal::find_or_add_member(node, key);
-  storage_of(node).built = node;
-  if (added) member->key = storage_of(node).copy(key);
-  internal::disown(member->value, storage_of(node));
-  return member->value = std::move(value);
+  storage.built.size = node.size;
+  if (added) {
+    member->key = storage.copy(key);
+  } else {
+    internal::disown(member->value, storage);
+    member->value = nullptr;
+  }
+  return &member->value;
 }
 
 std::size_t text_bytes_of(std::initializer_list<Json::Entry> entries) {
@@ -74,10 +82,13 @@ std::size_t room_to_grow(std::size_t size) { return std::max<std::size_t>(4, siz
 
 Json::Json(std::initializer_list<Entry> entries) : Json(object_with_room(entries.size(), text_bytes_of(entries))) {
   for (const Entry& entry : entries) {
-    Json& value = assign(*this, entry.key, entry.value);
-    if (entry.text.empty()) continue;
-    const std::uint32_t size = internal::node_size(entry.text.size());
-    value.node_ = {{storage_of(node_).copy(entry.text).data()}, node_.storage, size, JsonType::string};
+    Json* const place = place_for(*this, entry.key);
+    if (entry.text.empty()) {
+      new (place) Json(entry.value);
+    } else {
+      const std::uint32_t size = internal::node_size(entry.text.size());
+      place->node_ = {{storage_of(node_).copy(entry.text).data()}, node_.storage, size, JsonType::string};
+    }
   }
 }
 
@@ -115,13 +126,13 @@ Json& Json::push_back(Json item) {
 Json& Json::set(std::string_view key, Json value) {
   if (!is_object()) mismatch("an object");
   if (can_grow_in_place(node_)) {
-    assign(*this, key, std::move(value));
+    new (place_for(*this, key)) Json(std::move(value));
     return *this;
   }
   // The key may point into the old object, so that one is replaced last.
   Json larger = object_with_room(room_to_grow(size()));
-  for (const Member& old : members()) assign(larger, old.key, old.value);
-  assign(larger, key, std::move(value));
+  for (const Member& old : members()) new (place_for(larger, old.key)) Json(old.value);
+  new (place_for(larger, key)) Json(std::move(value));
   return *this = std::move(larger);
 }
 
@@ -129,7 +140,7 @@ Json& Json::erase(std::string_view key) {
   if (!contains(key)) return *this;
   Json others = object_with_room(size());
   for (const Member& old : members())
-    if (old.key != key) assign(others, old.key, old.value);
+    if (old.key != key) new (place_for(others, old.key)) Json(old.value);
   return *this = std::move(others);
 }
 

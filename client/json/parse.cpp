@@ -10,6 +10,7 @@
 #include "client/json/scan.hpp"
 #include "client/json/tree_builder.hpp"
 #include "client/json/unescape.hpp"
+#include "client/wire/ascii.hpp"
 #include "parley/error.hpp"
 
 namespace parley::internal {
@@ -35,10 +36,10 @@ struct parley_rapidjson::StreamTraits<parley::internal::ParseStream> {
   enum { copyOptimization = 1 };
 };
 
-// Servers seldom send white space, so one comparison is all that this costs.
+// RapidJSON's own is a call and a copy of the stream, for white space that servers seldom send.
 template <>
 RAPIDJSON_FORCEINLINE inline void parley_rapidjson::SkipWhitespace(parley::internal::ParseStream& in) {
-  while (*in.src_ <= ' ' && (*in.src_ == ' ' || *in.src_ == '\n' || *in.src_ == '\r' || *in.src_ == '\t')) ++in.src_;
+  while (parley::internal::is_space(*in.src_)) ++in.src_;
 }
 
 // RapidJSON's hook for getting through a string quickly. Its own version goes a byte at a time around each escape,
@@ -62,14 +63,6 @@ namespace parley::internal {
 namespace {
 
 namespace rj = parley_rapidjson;
-
-// glibc keeps freed memory only up to twice the largest block freed so far, counting blocks below 32 MiB. So one block
-// that is larger than all else in a message's life saves the next message from faulting every page in afresh, which
-// would take longer than parsing. The nodes go into its spare room, and what is never written costs nothing.
-constexpr std::size_t largest_kept_block = 31 << 20;
-constexpr std::size_t large_message = 1 << 16;
-
-
 
 template <unsigned Extra>
 rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end) {
@@ -113,17 +106,15 @@ Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool toler
   }
   parsed.value = builder.root();
   const std::string_view rest = std::string_view(bytes, size).substr(std::min(parsed.offset, size));
-  if (rest.find_first_not_of(" \t\r\n") != std::string_view::npos) parsed.rest = rest;
+  if (!trim_space(rest).empty()) parsed.rest = rest;
   return parsed;
 }
 
 }  // namespace
 
 void make_room(std::string& message, std::size_t size, std::size_t expected) {
-  if (size + parse_padding <= message.capacity()) return;
-  expected = std::max(size, expected);
-  const std::size_t roomy = expected < large_message ? 0 : std::min(expected * 4, largest_kept_block);
-  message.reserve(std::max(expected, roomy) + parse_padding);
+  if (roomy_block(size, 2) + parse_padding > message.capacity())
+    message.reserve(roomy_block(std::max(size, expected), 8) + parse_padding);
 }
 
 Parsed parse_first(std::string text, const ParseOptions& options) {

@@ -10,7 +10,9 @@
 namespace parley::internal {
 
 /// Whether a byte cannot stand for itself in a string: a quote, a backslash or a control character.
-constexpr bool is_special(char byte) noexcept { return static_cast<unsigned char>(byte) < 0x20 || byte == '"' || byte == '\\'; }
+constexpr bool is_special(char byte) noexcept {
+  return static_cast<unsigned char>(byte) < 0x20 || byte == '"' || byte == '\\';
+}
 
 /// What reading and writing a string need to know of its next 16 bytes. In each mask, bit n stands for byte n.
 struct StringChunk {

@@ -43,7 +43,7 @@ Storage* Storage::create(std::size_t bytes) {
   auto* memory = static_cast<std::byte*>(::operator new(sizeof(Storage) + bytes));
   auto* storage = new (memory) Storage;
   storage->free_ = {memory + sizeof(Storage), bytes};
-  storage->held = bytes;
+  storage->block_bytes_ = bytes;
   return storage;
 }
 
@@ -70,8 +70,9 @@ void Storage::grow(std::size_t bytes) {
     free_ = std::as_writable_bytes(std::span(text).subspan(start));
     return;
   }
-  bytes = std::max({bytes, held / 2, text.size() / 4, std::size_t{256}});
-  held += bytes;
+  const std::size_t so_far = text.capacity() + block_bytes_;
+  bytes = std::max(bytes, so_far < largest_kept_block ? roomy_block(so_far, 4) : so_far / 4);
+  block_bytes_ += bytes;
   auto* memory = static_cast<std::byte*>(::operator new(sizeof(Block) + bytes));
   blocks_ = new (memory) Block{blocks_};
   free_ = {memory + sizeof(Block), bytes};
@@ -107,7 +108,7 @@ std::uint32_t node_size(std::size_t size) {
 
 std::size_t retained_bytes(const Json& json) noexcept {
   const auto* storage = static_cast<const Storage*>(JsonAccess::node(json).storage);
-  return storage == nullptr ? 0 : sizeof(Storage) + storage->held + storage->text.size();
+  return storage == nullptr ? 0 : storage->size();
 }
 
 }  // namespace parley::internal

@@ -21,6 +21,16 @@ struct JsonAccess {
   static Json adopt(const JsonNode& node) noexcept { return Json(node); }
 };
 
+// glibc keeps freed memory only up to twice the largest block freed so far, counting blocks below 32 MiB. So one block
+// that is larger than all else in a message's life saves the next message from faulting every page in afresh, which
+// would take longer than parsing. Room that is never written costs nothing.
+inline constexpr std::size_t largest_kept_block = 31 << 20;
+
+/// The size of a block that outweighs `bytes` by this factor, where that is worth it.
+constexpr std::size_t roomy_block(std::size_t bytes, std::size_t factor) noexcept {
+  return bytes < (1U << 16U) ? bytes : std::max(bytes, std::min(bytes * factor, largest_kept_block));
+}
+
 /// The memory behind values: a bump allocator whose first block follows it in the same allocation.
 class Storage : public detail::JsonStorage {
  public:
@@ -41,10 +51,14 @@ class Storage : public detail::JsonStorage {
     return {bytes, source.size()};
   }
 
+  /// The bytes in use.
+  [[nodiscard]] std::size_t size() const noexcept {
+    return sizeof(Storage) + text.size() + block_bytes_ - free_.size();
+  }
+
   std::string text;          ///< Adopted, so that large text is not copied. Blocks are cut from its spare capacity.
   JsonNode built;            ///< The container whose children this storage owns.
   std::size_t capacity = 0;  ///< Children that fit in it.
-  std::size_t held = 0;      ///< Bytes of blocks, apart from the text.
 
  private:
   struct Block {
@@ -54,7 +68,7 @@ class Storage : public detail::JsonStorage {
 
   std::span<std::byte> free_;
   Block* blocks_ = nullptr;
-  
+  std::size_t block_bytes_ = 0;
 };
 
 inline Json::Member* members_of(const JsonNode& object) noexcept {

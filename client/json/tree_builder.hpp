@@ -57,10 +57,7 @@ class TreeBuilder {
     const std::string_view text = needs_check_ ? as_utf8({bytes, size}) : std::string_view(bytes, size);
     return push(JsonType::string, text.data(), static_cast<std::uint32_t>(text.size()));
   }
-  bool Key(const char* bytes, unsigned size, bool copy) {
-    ++values_left_;
-    return String(bytes, size, copy);
-  }
+  bool Key(const char* bytes, unsigned size, bool copy) { return String(bytes, size, copy); }
 
   bool StartObject() { return StartArray(); }
   bool EndObject(unsigned count) {

@@ -18,6 +18,12 @@ constexpr std::size_t string_piece = 1024;
 /// How far ahead of the text the buffer is filled, and how much of it is kept for the next message.
 constexpr std::size_t writer_step = 4096;
 
+constexpr std::array<bool, 256> is_plain_ascii = [] {
+  std::array<bool, 256> plain{};
+  for (std::size_t byte = 0; byte < 128; ++byte) plain.at(byte) = !is_special(static_cast<char>(byte));
+  return plain;
+}();
+
 char* write_escape(char* out, char byte) noexcept {
   constexpr std::string_view hex = "0123456789abcdef";
   constexpr std::string_view short_forms = "uuuuuuuubtnufruuuuuuuuuuuuuuuuuu";
@@ -44,9 +50,14 @@ char* write_escaped(char* out, std::string_view text, unsigned& non_ascii) noexc
     }
   }
   for (const char byte : text) {
-    non_ascii |= static_cast<unsigned char>(byte) & 0x80U;
-    *out = byte;
-    out = is_special(byte) ? write_escape(out, byte) : out + 1;
+    if (is_plain_ascii[static_cast<unsigned char>(byte)]) [[likely]] {
+      *out++ = byte;
+    } else if (is_special(byte)) {
+      out = write_escape(out, byte);
+    } else {
+      *out++ = byte;
+      non_ascii = 1;
+    }
   }
   return out;
 }
@@ -100,14 +111,18 @@ void JsonWriter::next_line() {
 void JsonWriter::string(std::string_view text) {
   const std::size_t start = size_;
   if (text.size() > writer_step) buffer_.reserve(size_ + text.size() + text.size() / 8 + 2 * writer_step);
-  raw("\"");
   unsigned non_ascii = 0;
-  for (std::size_t at = 0; at < text.size(); at += string_piece) {
-    const std::string_view piece = text.substr(at, string_piece);
+  std::size_t at = 0;
+  do {
+    const std::string_view piece(text.data() + at, std::min(text.size() - at, string_piece));
     char* out = room(piece.size() * longest_escape + StringChunk::size);
-    size_ += static_cast<std::size_t>(write_escaped(out, piece, non_ascii) - out);
-  }
-  raw("\"");
+    if (at == 0) *out++ = '"';
+    out = write_escaped(out, piece, non_ascii);
+    *out = '"';
+    size_ = static_cast<std::size_t>(out - buffer_.data());
+    at += piece.size();
+  } while (at < text.size());
+  ++size_;
 
   if (non_ascii == 0 || valid_utf8_length(text) == text.size()) return;
   faithful_ = false;

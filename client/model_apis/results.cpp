@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "client/wire/ascii.hpp"
 #include "client/wire/text.hpp"
 #include "parley/model_apis.hpp"
 
@@ -27,7 +28,7 @@ struct PartReader {
     constexpr std::array<std::string_view, 5> carried{"image/png", "image/jpeg", "image/gif", "image/webp",
                                                       "application/pdf"};
     type.resize(std::min(type.size(), type.find_first_of("; ")));
-    for (char& c : type) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    type = internal::lower_case(type);
     if (type == "image/jpg") type = "image/jpeg";
     if (with_media && !data.empty() && std::ranges::count(carried, type) != 0) return {data, type};
     return {concat("[", what, type.empty() ? "" : " of type ", type, ", not shown]")};
@@ -54,7 +55,7 @@ std::vector<ResultPart> result_parts(const ToolResult& result, bool with_media) 
   bool has_text = false;
   for (const Content& content : result.content) {
     ResultPart part = std::visit(PartReader{with_media}, content);
-    if (part.data.find_first_not_of(" \t\r\n") == std::string::npos) continue;
+    if (internal::trim_space(part.data).empty()) continue;
     has_text = has_text || std::holds_alternative<TextContent>(content);
     parts.push_back(std::move(part));
   }

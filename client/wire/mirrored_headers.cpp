@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/wire/ascii.hpp"
 #include "client/wire/text.hpp"
 #include "parley/content.hpp"
 
@@ -13,16 +14,6 @@ constexpr std::size_t most_mirrored_arguments = 256;
 
 bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {
   return std::ranges::find(keys, key) != keys.end();
-}
-
-bool is_header_token(std::string_view name) {
-  constexpr std::string_view allowed = "!#$%&'*+-.^_`|~0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  return !name.empty() && name.find_first_not_of(allowed) == std::string_view::npos;
-}
-
-bool same_header_name(std::string_view left, std::string_view right) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
-  return std::ranges::equal(left, right, {}, lower, lower);
 }
 
 bool is_mirrorable_type(const Json& type) {
@@ -67,8 +58,9 @@ void MirroredArguments::scan(const Json& schema, std::vector<std::string_view>& 
 
 void MirroredArguments::add(const Json& schema, const std::vector<std::string_view>& path, bool reachable) {
   const std::string_view name = schema[mirror_keyword].string_or("");
-  const auto same_name = [&](const Rule& rule) { return same_header_name(rule.name, name); };
-  const std::string_view why = !is_header_token(name)                     ? "is not a header name"
+  const auto same_name = [&](const Rule& rule) { return equal_ignoring_case(rule.name, name); };
+  const bool is_token = !name.empty() && std::ranges::all_of(name, is_token_character);
+  const std::string_view why = !is_token                                  ? "is not a header name"
                                : !reachable || path.empty()               ? "is not on a plain property"
                                : !is_mirrorable_type(schema["type"])      ? "is not on a string, integer or boolean"
                                : std::ranges::any_of(rules_, same_name)   ? "is used twice"

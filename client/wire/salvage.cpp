@@ -5,14 +5,14 @@
 #include <charconv>
 #include <string>
 
+#include "client/wire/ascii.hpp"
+
 namespace parley::internal {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\n";
-
 // Removes blanks and then `token` from the front, if it is there.
 bool eat(std::string_view& text, std::string_view token) noexcept {
-  const std::string_view rest = text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+  const std::string_view rest(std::ranges::find_if_not(text, is_space), text.end());
   if (rest.starts_with(token)) text = rest.substr(token.size());
   return rest.starts_with(token);
 }
@@ -36,7 +36,7 @@ std::optional<RequestId> eat_id(std::string_view& text) {
 
 std::string without_blanks(std::string_view text) {
   std::string compact(text);
-  std::erase_if(compact, [](char c) { return blanks.find(c) != std::string_view::npos; });
+  std::erase_if(compact, is_space);
   return compact;
 }
 

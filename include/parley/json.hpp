@@ -55,7 +55,7 @@ concept WholeNumber = std::integral<T> && !std::same_as<T, bool> && !Character<T
 struct ParseOptions {
   bool relaxed = false;                            ///< Allow comments and trailing commas.
   std::size_t max_depth = 512;                     ///< Deeper nesting is refused.
-  std::size_t max_values = std::size_t{1} << 24U;  ///< So are more values, each of which takes 24 bytes or more.
+  std::size_t max_values = std::size_t{1} << 24U;  ///< So are more values and keys, of about 24 bytes each.
 };
 
 /// How `Json::dump` writes.

@@ -10,7 +10,7 @@ struct Limits {
 
   std::size_t message_bytes = 128 * mebibyte;     ///< One message, in either direction.
   std::size_t depth = 512;                        ///< Nesting in a message.
-  std::size_t values = std::size_t{1} << 24U;     ///< Values in a message, each of which takes 24 bytes or more.
+  std::size_t values = std::size_t{1} << 24U;     ///< Values and keys in a message, of about 24 bytes each.
   std::size_t pages = 10'000;                     ///< Pages of one list.
   std::size_t list_bytes = 256 * mebibyte;        ///< Memory for the pages of one list, or the entries of one result.
   std::size_t input_rounds = 10;                  ///< Times that one call may be asked for more input.

@@ -69,6 +69,36 @@ TEST_CASE("random values survive writing and reading") {
   }
 }
 
+TEST_CASE("escapes are read wherever they fall, however far the text has shrunk") {
+  const std::array<std::pair<std::string_view, std::string_view>, 6> escapes{{{R"(\n)", "\n"},
+                                                                              {R"(\\)", "\\"},
+                                                                              {R"(\")", "\""},
+                                                                              {R"(\u0000)", {"", 1}},
+                                                                              {R"(\ud83d\ude00)", "😀"},
+                                                                              {"é", "é"}}};
+  std::mt19937_64 random(2);
+  for (int round = 0; round < 300; ++round) {
+    std::string written;
+    std::string meant;
+    for (std::size_t left = random() % 120; left != 0; --left) {
+      const std::string plain(random() % 2 == 0 ? 0 : random() % 140, static_cast<char>('a' + left % 26));
+      const auto& [escape, meaning] = escapes.at(random() % escapes.size());
+      written.append(plain).append(escape);
+      meant.append(plain).append(meaning);
+    }
+    const Json parsed = Json::parse("[\"" + written + R"(","next"])");
+    REQUIRE(parsed == Json::array({meant, "next"}));
+    REQUIRE(Json::parse(parsed.dump()) == parsed);
+  }
+}
+
+TEST_CASE("a document whose nodes outgrow the room behind its text") {
+  std::string text = "[";
+  for (int item = 0; item < 40'000; ++item) text += "[[0]],";
+  text.back() = ']';
+  CHECK(Json::parse(text).dump() == text);
+}
+
 TEST_CASE("numbers keep their exact value and kind") {
   for (const char* text : {"9007199254740993", "-9223372036854775808", "18446744073709551615", "30", "30.0", "-0.0",
                            "0.1", "5e-324", "1.7976931348623157e+308"})
@@ -173,6 +203,7 @@ TEST_CASE("escapes are read and written at every position") {
   for (const char* bad : {R"("\x")", R"("\u12")", R"("\u12g4")", "\"a\nb\"", R"("open)", R"("\)"})
     CHECK_THROWS_AS(Json::parse(bad), ParseError);
   CHECK_THROWS_AS(Json::parse("[1,2,3]", {.max_values = 3}), ParseError);
+  CHECK_THROWS_AS(Json::parse(R"({"a":1})", {.max_values = 2}), ParseError);
 }
 
 TEST_CASE("text in a brace literal outlives its object, and can be replaced") {

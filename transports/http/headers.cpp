@@ -8,39 +8,11 @@
 namespace parley::internal {
 namespace {
 
-// Not std::tolower, which follows the host's locale.
-constexpr char lower_ascii(char letter) noexcept {
-  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-}
-
 void read_leading_number(std::string_view text, auto& number) noexcept {
   std::from_chars(text.data(), text.data() + text.size(), number);
 }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), lower_ascii);
-  return lower;
-}
-
-bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
-  return std::ranges::equal(left, right, {}, lower_ascii, lower_ascii);
-}
-
-std::string_view trim_space(std::string_view text) noexcept {
-  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n'; };
-  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
-  return text;
-}
-
-bool is_token_character(char character) noexcept {
-  const char lower = lower_ascii(character);
-  return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') ||
-         std::string_view("-_.!#$%&'*+^`|~").find(character) != std::string_view::npos;
-}
 
 bool is_header_value(std::string_view text) noexcept {
   return std::ranges::none_of(text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; });

@@ -6,17 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "client/wire/ascii.hpp"
 #include "parley/transport.hpp"
 
 namespace parley::internal {
 
-std::string lower_case(std::string_view text);
-bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept;
-/// Without the spaces, tabs and line breaks at either end.
-std::string_view trim_space(std::string_view text) noexcept;
-
-/// Whether a character may be part of a header's name, or of any other HTTP token.
-bool is_token_character(char character) noexcept;
 /// Whether text has no line break or other control character, tabs aside.
 bool is_header_value(std::string_view text) noexcept;
 /// Throws `UsageError` for a header that cannot be sent as it is. The message never shows a value.

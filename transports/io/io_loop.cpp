@@ -9,17 +9,38 @@
 namespace parley::internal {
 namespace {
 
+using BusyInputs = boost::intrusive::list<BusyInput, boost::intrusive::constant_time_size<false>>;
+
+/// How long busy inputs may keep the loop from asking about all else.
+constexpr std::chrono::microseconds poll_interval{100};
+
 class IoLoop final : public ThreadedLoop {
  public:
   boost::asio::io_context context{1};
-  std::vector<Job> before_poll;
+  BusyInputs busy;
 
  private:
   void poll(bool block) noexcept override {
-    for (const Job& job : before_poll) job();
-    before_poll.clear();
+    const bool fruitful = read_busy_inputs();
+    if (fruitful && now() < next_poll_) return;
     set_alarm();
-    block ? context.run_one() : context.poll_one();
+    if (block && !fruitful) {
+      context.run_one();
+    } else if (context.poll_one() == 0) {
+      next_poll_ = now() + poll_interval;
+    }
+  }
+
+  bool read_busy_inputs() {
+    BusyInputs inputs;
+    inputs.swap(busy);
+    bool fruitful = false;
+    while (!inputs.empty()) {
+      BusyInput& input = inputs.front();
+      input.unlink();
+      fruitful |= input.try_read();
+    }
+    return fruitful;
   }
 
   void interrupt() override {
@@ -42,6 +63,7 @@ class IoLoop final : public ThreadedLoop {
   boost::asio::executor_work_guard<boost::asio::io_context::executor_type> never_stop_{context.get_executor()};
   boost::asio::steady_timer alarm_{context};
   TimePoint alarm_time_ = TimePoint::max();
+  TimePoint next_poll_;
 };
 
 IoLoop& io_loop() {
@@ -56,6 +78,6 @@ Loop& shared_loop() { return io_loop(); }
 
 boost::asio::io_context& shared_io_context() { return io_loop().context; }
 
-void before_next_poll(Job job) { io_loop().before_poll.push_back(std::move(job)); }
+void BusyInput::try_again_soon() noexcept { io_loop().busy.push_back(*this); }
 
 }  // namespace parley::internal

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "client/wire/ascii.hpp"
+
 namespace parley::internal {
 namespace {
 
 bool names_a_credential(std::string_view name) {
   std::string letters;
   for (const char c : name)
-    if (const char lower = static_cast<char>(c | 0x20); lower >= 'a' && lower <= 'z') letters += lower;
+    if (const char lower = lower_ascii(c); lower >= 'a' && lower <= 'z') letters += lower;
   const auto ends_with_any = [&](std::initializer_list<std::string_view> endings) {
     return std::ranges::any_of(endings, [&](std::string_view ending) { return letters.ends_with(ending); });
   };

@@ -24,12 +24,11 @@ struct ExitStatus {
 };
 
 /// A process, its descendants and its three pipes, as each operating system does them. Use it only on the loop.
-/// Destroying it kills whatever is left.
 class Child {
  public:
   enum class Stream : std::uint8_t { out, err };
 
-  /// Gets no event after the child is destroyed, and must not destroy it from inside one.
+  /// Gets no event after the child is abandoned, and must not abandon it from inside one.
   class Events {
    public:
     virtual void on_output(Stream stream, std::string_view bytes) = 0;
@@ -41,8 +40,15 @@ class Child {
     ~Events() = default;
   };
 
+  /// Kills whatever is left. The object itself lasts until Asio's handlers have let go of it.
+  struct Abandon {
+    std::shared_ptr<Child> shared;
+    void operator()(Child* child) const noexcept { child->abandon(); }
+  };
+  using Owner = std::unique_ptr<Child, Abandon>;
+
   /// Throws `ConnectionError` if the program cannot be started.
-  static std::unique_ptr<Child> launch(const Command& command, Events& events);
+  static Owner launch(const Command& command, Events& events);
   virtual ~Child() = default;
 
   /// Takes as many bytes as it can without blocking. If that is not all, `on_writable` follows.
@@ -55,6 +61,9 @@ class Child {
   [[nodiscard]] virtual bool any_alive() = 0;
   virtual void ask_to_stop() = 0;
   virtual void kill() = 0;
+
+ private:
+  virtual void abandon() noexcept = 0;
 };
 
 }  // namespace parley::internal

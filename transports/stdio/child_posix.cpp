@@ -34,30 +34,29 @@ ExitStatus exit_status_of(int status) {
   return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)} : ExitStatus{.code = WEXITSTATUS(status)};
 }
 
-/// What Asio's handlers hold on to, which may outlast the `Child`.
-class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
+class PosixChild final : public Child, public std::enable_shared_from_this<PosixChild> {
  public:
-  PosixProcess(Launched launched, Child::Events& events)
+  PosixChild(Launched launched, Events& events)
       : events_(&events),
         pid_(launched.pid),
         input_(shared_io_context(), launched.input.release()),
         input_reader_(std::move(launched.input_reader)),
-        outputs_{Output{Child::Stream::out, PipeEnd(shared_io_context(), launched.output.release())},
-                 Output{Child::Stream::err, PipeEnd(shared_io_context(), launched.errors.release())}} {}
+        outputs_{Output(*this, Stream::out, std::move(launched.output)),
+                 Output(*this, Stream::err, std::move(launched.errors))} {}
 
   void start() {
     watch_exit();
-    for (Output& output : outputs_) read(output);
+    for (Output& output : outputs_) await_output(output);
   }
 
-  void abandon() noexcept {
+  void abandon() noexcept override {
     events_ = nullptr;
     signal_group(SIGKILL);
     close_input();
-    for (Output& output : outputs_) close(output.pipe);
+    for (Output& output : outputs_) output.unlink(), close(output.pipe);
   }
 
-  std::size_t write(std::string_view bytes) {
+  std::size_t write(std::string_view bytes) override {
     const auto written =
         static_cast<std::size_t>(std::max<ssize_t>(::write(input_.native_handle(), bytes.data(), bytes.size()), 0));
     if (written == bytes.size()) return written;
@@ -68,15 +67,37 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
     return written;
   }
 
-  void close_input() noexcept {
+  void close_input() noexcept override {
     close(input_);
     input_reader_ = Descriptor();
   }
 
-  void stop_reading() {
+  void stop_reading() override {
     stopping_ = true;
     ErrorCode ignored;
     for (Output& output : outputs_) output.pipe.cancel(ignored);
+  }
+
+  bool any_alive() override { return signal_group(0); }
+  void ask_to_stop() override { signal_group(SIGTERM); }
+  void kill() override { signal_group(SIGKILL); }
+
+ private:
+  struct Output final : BusyInput {
+    Output(PosixChild& owner, Stream which, Descriptor descriptor)
+        : process(owner), stream(which), pipe(shared_io_context(), descriptor.release()) {}
+    bool try_read() override { return process.read(*this); }
+
+    PosixChild& process;
+    Stream stream;
+    PipeEnd pipe;
+    bool enlarged = false;
+    int last_reads = 5;  ///< After `stop_reading`: more than a full pipe takes, yet an end if something still writes.
+  };
+
+  static void close(PipeEnd& pipe) noexcept {
+    ErrorCode ignored;
+    pipe.close(ignored);
   }
 
   /// Returns whether anything was there to get it. Once the group is empty, its number may go to another.
@@ -85,47 +106,26 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
     return !group_gone_;
   }
 
- private:
-  struct Output {
-    Child::Stream stream;
-    PipeEnd pipe;
-    bool enlarged = false;
-    std::array<char, 2048> buffer{};
-  };
-
-  static void close(PipeEnd& pipe) noexcept {
-    ErrorCode ignored;
-    pipe.close(ignored);
+  void await_output(Output& output) {
+    output.pipe.async_wait(PipeEnd::wait_read, [self = shared_from_this(), &output](const ErrorCode& /*cancelled*/) {
+      if (self->events_ != nullptr) self->read(output);
+    });
   }
 
-  void read(Output& output) {
-    output.pipe.async_read_some(asio::buffer(output.buffer),
-                                [self = shared_from_this(), &output](const ErrorCode& error, std::size_t size) {
-                                  if (self->events_ != nullptr) self->on_read(output, error, size);
-                                });
-    ErrorCode ignored;
-    if (stopping_) output.pipe.cancel(ignored);
-  }
-
-  void on_read(Output& output, const ErrorCode& error, std::size_t size) {
-    if (size != 0) events_->on_output(output.stream, {output.buffer.data(), size});
-    if (size == output.buffer.size() || stopping_) read_more(output);
-    if (!error && !stopping_) return before_next_poll([self = shared_from_this(), &output] { self->read(output); });
+  // One read a turn, to let the others run, into a buffer that all connections share.
+  bool read(Output& output) {
+    static std::array<char, 4 * default_pipe_bytes> buffer;
+    const ssize_t size = ::read(output.pipe.native_handle(), buffer.data(), buffer.size());
+    if (size < 0 && errno == EAGAIN && !stopping_) return await_output(output), false;
+    if (size > 0) {
+      const auto bytes = static_cast<std::size_t>(size);
+      if (bytes > default_pipe_bytes / 2) enlarge_pipe(output.pipe, output.enlarged);
+      events_->on_output(output.stream, {buffer.data(), bytes});
+      if (!stopping_ || output.last_reads-- > 0) return output.try_again_soon(), true;
+    }
     close(output.pipe);
     events_->on_output_end(output.stream);
-  }
-
-  // Bulk goes through one buffer that all connections share. It stops after a pipe's worth, to let the others run.
-  void read_more(Output& output) {
-    static std::array<char, 4 * default_pipe_bytes> bulk;
-    for (int turn = 0; turn < 5; ++turn) {
-      const ssize_t size = ::read(output.pipe.native_handle(), bulk.data(), bulk.size());
-      if (size <= 0) return;
-      const auto bytes = static_cast<std::size_t>(size);
-      if (bytes + output.buffer.size() >= default_pipe_bytes) enlarge_pipe(output.pipe, output.enlarged);
-      events_->on_output(output.stream, {bulk.data(), bytes});
-      if (bytes < bulk.size()) return;
-    }
+    return true;
   }
 
   void watch_exit() {
@@ -148,7 +148,7 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
     });
   }
 
-  static void wait_on_thread(std::shared_ptr<PosixProcess> self) {
+  static void wait_on_thread(std::shared_ptr<PosixChild> self) {
     int status = 0;
     pid_t reaped = -1;
     do {
@@ -162,7 +162,7 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
     if (events_ != nullptr) events_->on_exit(status);
   }
 
-  Child::Events* events_;
+  Events* events_;
   const pid_t pid_;
   std::optional<boost::process::v2::process> process_;
   PipeEnd input_;
@@ -173,29 +173,13 @@ class PosixProcess : public std::enable_shared_from_this<PosixProcess> {
   bool group_gone_ = false;
 };
 
-class PosixChild final : public Child {
- public:
-  explicit PosixChild(std::shared_ptr<PosixProcess> process) noexcept : process_(std::move(process)) {}
-  ~PosixChild() override { process_->abandon(); }
-
-  std::size_t write(std::string_view bytes) override { return process_->write(bytes); }
-  void close_input() override { process_->close_input(); }
-  void stop_reading() override { process_->stop_reading(); }
-  bool any_alive() override { return process_->signal_group(0); }
-  void ask_to_stop() override { process_->signal_group(SIGTERM); }
-  void kill() override { process_->signal_group(SIGKILL); }
-
- private:
-  std::shared_ptr<PosixProcess> process_;
-};
-
 }  // namespace
 
-std::unique_ptr<Child> Child::launch(const Command& command, Events& events) {
-  const auto process = std::make_shared<PosixProcess>(launch_process(command), events);
-  auto child = std::make_unique<PosixChild>(process);
-  process->start();
-  return child;
+Child::Owner Child::launch(const Command& command, Events& events) {
+  const auto child = std::make_shared<PosixChild>(launch_process(command), events);
+  Owner owner(child.get(), {child});
+  child->start();
+  return owner;
 }
 
 }  // namespace parley::internal

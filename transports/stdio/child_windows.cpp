@@ -16,16 +16,15 @@ using PipeEnd = asio::windows::stream_handle;
 constexpr std::size_t largest_write = 1 << 20;
 constexpr std::size_t largest_read = 65536;
 
-/// What Asio's handlers hold on to, which may outlast the `Child`.
-class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
+class WindowsChild final : public Child, public std::enable_shared_from_this<WindowsChild> {
  public:
-  WindowsProcess(Launched launched, Child::Events& events)
+  WindowsChild(Launched launched, Events& events)
       : events_(&events),
         job_(std::move(launched.job)),
         process_(shared_io_context(), launched.process.release()),
         input_(shared_io_context(), launched.input.release()),
-        outputs_{Output{Child::Stream::out, PipeEnd(shared_io_context(), launched.output.release())},
-                 Output{Child::Stream::err, PipeEnd(shared_io_context(), launched.errors.release())}} {}
+        outputs_{Output{Stream::out, PipeEnd(shared_io_context(), launched.output.release())},
+                 Output{Stream::err, PipeEnd(shared_io_context(), launched.errors.release())}} {}
 
   void start() {
     process_.async_wait([self = shared_from_this()](const ErrorCode& error) {
@@ -37,7 +36,7 @@ class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
     for (Output& output : outputs_) read(output);
   }
 
-  void abandon() noexcept {
+  void abandon() noexcept override {
     events_ = nullptr;
     kill();
     close(input_);
@@ -45,7 +44,7 @@ class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
   }
 
   // Windows tells when a write is done, not when one would succeed. So this takes a copy, and one at a time.
-  std::size_t write(std::string_view bytes) {
+  std::size_t write(std::string_view bytes) override {
     const std::size_t taken = writing_.empty() ? std::min(bytes.size(), largest_write) : 0;
     more_to_write_ = taken < bytes.size();
     if (taken == 0) return 0;
@@ -56,28 +55,30 @@ class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
     return taken;
   }
 
-  void close_input() noexcept {
+  void close_input() noexcept override {
     input_ended_ = true;
     if (writing_.empty()) close(input_);
   }
 
-  void stop_reading() {
+  void stop_reading() override {
     stopping_ = true;
     ErrorCode ignored;
     for (Output& output : outputs_) output.pipe.cancel(ignored);
   }
 
-  [[nodiscard]] bool any_alive() const noexcept {
+  bool any_alive() override {
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION job{};
     return !::QueryInformationJobObject(job_.get(), JobObjectBasicAccountingInformation, &job, sizeof job, nullptr) ||
            job.ActiveProcesses != 0;
   }
 
-  void kill() noexcept { ::TerminateJobObject(job_.get(), 1); }
+  // Windows has no gentler request that reaches a program with no window and another console.
+  void ask_to_stop() override { kill(); }
+  void kill() noexcept override { ::TerminateJobObject(job_.get(), 1); }
 
  private:
   struct Output {
-    Child::Stream stream;
+    Stream stream;
     PipeEnd pipe;
     std::vector<char> buffer = std::vector<char>(2048);
     int last_reads = 64;  ///< After `stop_reading`: more than a full pipe takes, yet an end if something still writes.
@@ -114,7 +115,7 @@ class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
     events_->on_output_end(output.stream);
   }
 
-  Child::Events* events_;
+  Events* events_;
   OwnedHandle job_;
   asio::windows::object_handle process_;
   PipeEnd input_;
@@ -125,30 +126,13 @@ class WindowsProcess : public std::enable_shared_from_this<WindowsProcess> {
   bool stopping_ = false;
 };
 
-class WindowsChild final : public Child {
- public:
-  explicit WindowsChild(std::shared_ptr<WindowsProcess> process) noexcept : process_(std::move(process)) {}
-  ~WindowsChild() override { process_->abandon(); }
-
-  std::size_t write(std::string_view bytes) override { return process_->write(bytes); }
-  void close_input() override { process_->close_input(); }
-  void stop_reading() override { process_->stop_reading(); }
-  bool any_alive() override { return process_->any_alive(); }
-  // Windows has no gentler request that reaches a program with no window and another console.
-  void ask_to_stop() override { process_->kill(); }
-  void kill() override { process_->kill(); }
-
- private:
-  std::shared_ptr<WindowsProcess> process_;
-};
-
 }  // namespace
 
-std::unique_ptr<Child> Child::launch(const Command& command, Events& events) {
-  const auto process = std::make_shared<WindowsProcess>(launch_process(command), events);
-  auto child = std::make_unique<WindowsChild>(process);
-  process->start();
-  return child;
+Child::Owner Child::launch(const Command& command, Events& events) {
+  const auto child = std::make_shared<WindowsChild>(launch_process(command), events);
+  Owner owner(child.get(), {child});
+  child->start();
+  return owner;
 }
 
 }  // namespace parley::internal

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "client/wire/ascii.hpp"
+
 namespace parley::internal {
 namespace {
 
@@ -17,9 +19,8 @@ constexpr auto passed_variables = std::to_array<std::string_view>({
 // clang-format on
 
 bool is_passed_on(std::string_view name) {
-  const auto upper = [](char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c; };
   return name.starts_with("LC_") || std::ranges::any_of(passed_variables, [&](std::string_view passed) {
-           return std::ranges::equal(name, passed, {}, upper);
+           return equal_ignoring_case(name, passed);
          });
 }
 

@@ -133,7 +133,7 @@ class StdioTransport final : public Transport, private Child::Events {
   bool exited_ = false;
   bool closing_ = false;
   bool finishing_ = false;
-  std::unique_ptr<Child> child_;
+  Child::Owner child_;
 };
 
 void refuse_nul(std::string_view text) {
