@@ -26,7 +26,9 @@ class ObservingReceiver final : public Receiver {
   }
   void receive(std::string text) override { client_->receive(std::move(text)); }
   void failed(RequestId id, std::exception_ptr error) override { client_->failed(id, std::move(error)); }
-  void oversized(std::string head, std::string tail) override { client_->oversized(std::move(head), std::move(tail)); }
+  void oversized(std::string head, std::string tail, Excess excess) override {
+    client_->oversized(std::move(head), std::move(tail), excess);
+  }
   void expired(std::optional<RequestId> refused) override { client_->expired(refused); }
   void waiting_for_person(bool waiting) override { client_->waiting_for_person(waiting); }
   void server_output(std::string text) override { client_->server_output(std::move(text)); }

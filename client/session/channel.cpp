@@ -31,10 +31,9 @@ class Channel::Inlet final : public Receiver, public std::enable_shared_from_thi
   void failed(RequestId id, std::exception_ptr error) override {
     while_open([id, error = std::move(error)](Channel& channel) { channel.end(id, {}, error); });
   }
-  void oversized(std::string head, std::string tail) override {
-    while_open([head = std::move(head), tail = std::move(tail)](Channel& channel) {
-      const std::size_t limit = channel.observers_.options().limits.message_bytes;
-      channel.unreadable(head, tail, std::make_exception_ptr(LimitError("a message", "message_bytes", limit)));
+  void oversized(std::string head, std::string tail, Excess excess) override {
+    while_open([head = std::move(head), tail = std::move(tail), excess](Channel& channel) {
+      channel.oversized(head, tail, excess);
     });
   }
   void expired(std::optional<RequestId> refused) override {

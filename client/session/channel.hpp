@@ -100,6 +100,7 @@ class Channel {
   std::string receive_first(std::string&& text);
   void receive_value(const Json& message, const Parsed& parsed);
   void receive_reply(const Json& message, const Parsed& parsed);
+  void oversized(std::string_view head, std::string_view tail, Excess excess);
   void unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why);
 
   void fail_all(const std::exception_ptr& why);

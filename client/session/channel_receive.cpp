@@ -56,9 +56,9 @@ std::string Channel::receive_first(std::string&& text) {
   const Limits& limits = observers_.options().limits;
   const SavedEnd head(text);
   const SavedEnd tail(std::string_view(text).substr(text.size() - std::min(text.size(), salvage_bytes)));
+  if (text.size() > limits.message_bytes) return oversized(head, tail, Excess::limit), "";
   std::optional<Parsed> parsed;
   try {
-    if (text.size() > limits.message_bytes) throw LimitError("a message", "message_bytes", limits.message_bytes);
     parsed = parse_first(std::move(text), {.max_depth = limits.depth, .max_values = limits.values});
     if (parsed->too_deep) throw LimitError("a message's nesting", "depth", limits.depth);
     if (parsed->too_many) throw LimitError("the values in a message", "values", limits.values);
@@ -68,7 +68,7 @@ std::string Channel::receive_first(std::string&& text) {
   } catch (const Error&) {
     return unreadable(head, tail, std::current_exception()), "";
   } catch (const std::bad_alloc&) {
-    return unreadable(head, tail, std::make_exception_ptr(ProtocolError("a message did not fit in memory"))), "";
+    return oversized(head, tail, Excess::memory), "";
   }
 
   if (!parsed->value.is_array()) receive_value(parsed->value, *parsed);
@@ -106,6 +106,13 @@ void Channel::receive_reply(const Json& message, const Parsed& parsed) {
   if (!has_version) fault = {DiagnosticKind::malformed_message, R"(a reply lacks "jsonrpc": "2.0")"};
   if (fault) observers_.diagnostic(*fault);
   end(*id, message, fault ? observers_.strict_error(*fault) : nullptr);
+}
+
+void Channel::oversized(std::string_view head, std::string_view tail, Excess excess) {
+  const std::size_t limit = observers_.options().limits.message_bytes;
+  unreadable(head, tail,
+             excess == Excess::limit ? std::make_exception_ptr(LimitError("a message", "message_bytes", limit))
+                                     : std::make_exception_ptr(ProtocolError("a message did not fit in memory")));
 }
 
 void Channel::unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why) {

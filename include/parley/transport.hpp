@@ -38,6 +38,9 @@ struct Outgoing {
   bool repeatable = false;             ///< Whether it is harmless for the server to get it twice.
 };
 
+/// What a message is too large for: `Limits::message_bytes`, or the memory that could be had.
+enum class Excess : std::uint8_t { limit, memory };
+
 /// The client's side of a transport. Every method may be called from any thread, at any time, even from inside a
 /// method of the `Transport`. Called on the I/O loop, it may call the transport back before it returns. Calls after
 /// `closed` are ignored.
@@ -52,9 +55,9 @@ class Receiver {
 
   /// One request will get no reply. `error` holds a `parley::Error`.
   virtual void failed(RequestId /*id*/, std::exception_ptr /*error*/) {}
-  /// A message passed `Limits::message_bytes`. Its ends may tell which request it answers; `tail` is empty until the
-  /// end has been seen.
-  virtual void oversized(std::string /*head*/, std::string /*tail*/) {}
+  /// A message is too large to keep. Its ends may tell which request it answers; `tail` is empty until the end has
+  /// been seen.
+  virtual void oversized(std::string /*head*/, std::string /*tail*/, Excess /*excess*/) {}
   /// The server forgot the session, and refused this request, if any, without running it. The client sends
   /// `initialize` on the same transport, and then the request again.
   virtual void expired(std::optional<RequestId> /*refused*/) {}

@@ -12,7 +12,7 @@
 #include "parley/schema.hpp"
 #include "parley/snapshot.hpp"
 #include "tests/fuzz/fuzz.hpp"
-#include "tests/support/manual_loop.hpp"
+
 #include "transports/http/challenge.hpp"
 #include "transports/http/headers.hpp"
 #include "transports/http/sse.hpp"
@@ -37,7 +37,7 @@ void feed_in_pieces(std::string_view input, std::size_t piece, Reader reader) {
 struct Lines final : Receiver {
   std::vector<std::string> all;
   void receive(std::string text) override { all.push_back(std::move(text)); }
-  void oversized(std::string head, std::string tail) override {
+  void oversized(std::string head, std::string tail, Excess /*excess*/) override {
     internal::salvage(head, tail), all.push_back(head + tail);
   }
   void closed(ConnectionError /*why*/) override {}
@@ -121,13 +121,11 @@ void snapshots(std::string_view input) {
 void recordings(std::string_view input) {
   const Recording recording = Recording::parse(input);
   require(Recording::parse(recording.dump()).dump() == recording.dump());
-  test::ManualLoop loop;
-  allowing_errors([&] {
-    const Client client = internal::connect_on(loop, replay(recording), {}).get();
-    allowing_errors([&] { client.tools().list(); });
-    client.tools().call("add", {{"a", 1}, {"b", 2}});
-  });
-  loop.settle();
+  // A damaged recording may never answer.
+  constexpr Duration patience{30};
+  const Client client = connect(replay(recording), {.timeout = patience, .connect_timeout = patience});
+  allowing_errors([&] { client.tools().list(); });
+  client.tools().call("add", {{"a", 1}, {"b", 2}});
 }
 
 }  // namespace

@@ -186,7 +186,7 @@ TEST_CASE("the trace shows each message in order") {
 struct LineLog final : Receiver {
   std::vector<std::string> lines;
   void receive(std::string text) override { lines.push_back(std::move(text)); }
-  void oversized(std::string head, std::string tail) override {
+  void oversized(std::string head, std::string tail, Excess /*excess*/) override {
     lines.push_back(head.substr(0, 2) + ".." + tail.substr(tail.size() / 128 * 126));
   }
   void closed(ConnectionError /*why*/) override {}

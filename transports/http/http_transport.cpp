@@ -151,7 +151,7 @@ Async<std::size_t> HttpTransport::read_stream(Transfer& transfer, Letter* letter
       if (!event.type.empty()) continue;
       if (event.oversized && letter != nullptr) throw channel_.too_large();
       ++count;
-      event.oversized ? receiver_->oversized(std::move(event.data), std::move(event.tail))
+      event.oversized ? receiver_->oversized(std::move(event.data), std::move(event.tail), Excess::limit)
                       : receiver_->receive(std::move(event.data));
     }
     transfer.events().clear();

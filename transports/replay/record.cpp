@@ -56,7 +56,9 @@ class Tap : public Receiver {
     add(Kind::diagnostic, to_json(diagnostic));
     client_->diagnostic(std::move(diagnostic));
   }
-  void oversized(std::string head, std::string tail) override { client_->oversized(std::move(head), std::move(tail)); }
+  void oversized(std::string head, std::string tail, Excess excess) override {
+    client_->oversized(std::move(head), std::move(tail), excess);
+  }
   void waiting_for_person(bool waiting) override { client_->waiting_for_person(waiting); }
   void server_output(std::string text) override { client_->server_output(std::move(text)); }
 

@@ -26,19 +26,20 @@ void LineFramer::finish() {
 
 void LineFramer::append(std::string_view bytes, bool is_last) {
   const std::size_t size = line_.size() + bytes.size();
-  try {
-    if (oversized_head_.empty() && size <= max_bytes_) {
-      // Large messages tend to come in runs of one size.
-      make_room(line_, size, is_last ? 0 : size > large_line ? last_large_size_ : size * 4);
-      line_ += bytes;
-      return;
-    }
-  } catch (const std::bad_alloc&) {
-    receiver_.diagnostic({DiagnosticKind::transport, "memory ran out, so a message counts as too long"});
-  }
   if (oversized_head_.empty()) {
+    excess_ = Excess::limit;
+    try {
+      if (size <= max_bytes_) {
+        // Large messages tend to come in runs of one size.
+        make_room(line_, size, is_last ? 0 : size > large_line ? last_large_size_ : size * 4);
+        line_ += bytes;
+        return;
+      }
+    } catch (const std::bad_alloc&) {
+      excess_ = Excess::memory;
+    }
     oversized_head_ = line_.substr(0, salvage_bytes).append(bytes.substr(0, salvage_bytes)).substr(0, salvage_bytes);
-    receiver_.oversized(oversized_head_, "");
+    receiver_.oversized(oversized_head_, "", excess_);
   }
   const auto end_of = [](std::string_view text) {
     return text.substr(text.size() - std::min(text.size(), salvage_bytes));
@@ -48,7 +49,8 @@ void LineFramer::append(std::string_view bytes, bool is_last) {
 
 void LineFramer::end_line() {
   std::string line = std::exchange(line_, {});
-  if (!oversized_head_.empty()) return receiver_.oversized(std::exchange(oversized_head_, {}), std::move(line));
+  if (!oversized_head_.empty())
+    return receiver_.oversized(std::exchange(oversized_head_, {}), std::move(line), excess_);
   if (line.size() > large_line) last_large_size_ = line.size();
   if (line.ends_with('\r')) line.pop_back();
   receiver_.receive(std::move(line));

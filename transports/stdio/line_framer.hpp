@@ -26,6 +26,7 @@ class LineFramer {
   std::size_t max_bytes_;
   std::string line_;            ///< Only its end, once it is too long.
   std::string oversized_head_;  ///< Set while the rest of a line that is too long goes by.
+  Excess excess_ = Excess::limit;
   std::size_t last_large_size_ = 0;
 };
 

@@ -74,7 +74,7 @@ void pass_limits(const parley::Endpoint& server, std::size_t cap) {
     client.ping();
   };
   const bool starved = cap < 200 * mebibyte;
-  bulk("limits.message_bytes", "\"", "x", 600 * mebibyte, "\"");
+  bulk(starved ? "memory" : "limits.message_bytes", "\"", "x", 600 * mebibyte, "\"");
   bulk(starved ? "memory" : "limits.values", "[", "0,", 40 * mebibyte, "0]");
   if (starved) return;
   bulk("limits.depth", "", "[", 100 * mebibyte, "");
