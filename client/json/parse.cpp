@@ -21,7 +21,7 @@ struct ParseStream : parley_rapidjson::InsituStringStream {
   // RapidJSON copies the stream around each token. Only the position changes, and copying it together with its
   // neighbours would stall the processor.
   ParseStream(const ParseStream& other) : ParseStream(other.head_, *other.builder) { src_ = other.src_; }
-  ParseStream& operator=(const ParseStream& other) {
+  ParseStream& operator=(const ParseStream& other) {  // NOLINT(*-self-assignment)
     src_ = other.src_;
     return *this;
   }

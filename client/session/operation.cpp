@@ -23,7 +23,10 @@ Operation::Operation(std::shared_ptr<Session> session, std::string_view label, C
       role_(role),
       timer_(session_->loop()) {
   if (!options_.meta.is_object()) throw UsageError("a call's meta must be an object");
-  if (options_.on_progress) progress_.reset(new ProgressLane{session_->observers().new_lane()});
+  if (options_.on_progress) {
+    progress_ = std::make_unique<ProgressLane>();
+    progress_->lane = session_->observers().new_lane();
+  }
 }
 
 void Operation::submit() {

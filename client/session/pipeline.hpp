@@ -42,7 +42,7 @@ void count_input_round(const Operation& operation, std::size_t& rounds);
 template <class T>
 Async<T> fetch(Operation& operation, Action action, Json params) {
   Async<Json> performing = perform(operation, action, std::move(params));
-  [[maybe_unused]] const Json result = co_await performing;
+  [[maybe_unused]] const Json result = co_await performing;  // NOLINT(*-use-after-move)
   if constexpr (!std::is_void_v<T>) co_return operation.decode<T>(result);
 }
 

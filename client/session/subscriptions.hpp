@@ -25,7 +25,7 @@ class Session;
 struct Topic {
   Action action;
   std::string uri{};
-  friend auto operator<=>(const Topic&, const Topic&) = default;
+  friend auto operator<=>(const Topic&, const Topic&) = default;  // NOLINT(*-use-nullptr)
 };
 
 /// What a `Subscription` handle shares with its session.

@@ -29,6 +29,7 @@ TEST_CASE("of 50 servers, 47 are served while one hangs, one is missing and one 
   watch.until([&] { return hub.status("crashing").state == ServerState::failed; });
 
   std::vector<Call<ToolResult>> sums;
+  sums.reserve(47);
   for (int n = 0; n < 47; ++n) sums.push_back(hub.call_async("s" + std::to_string(n) + "__add", {{"a", n}, {"b", 0}}));
   for (std::size_t n = 0; n < 47; ++n) CHECK(sums[n].get().text() == std::to_string(n));
   CHECK(hub.resources().size() == 47);

@@ -115,7 +115,8 @@ TEST_CASE("lists follow every cursor, even an empty one, and stop at a loop") {
       {R"({"first":[["a","b"],"1"], "1":[["b","c"],null]})", "abc", duplicate_entry},
       {R"({"first":[["a",null,5,"b"],null]})", "ab", malformed_field}};
   for (const auto& [pages, names, diagnostic] : cases) {
-    INFO(pages);
+    const std::string shown(pages);
+    INFO(shown);
     Rig rig;
     serve_pages(rig, Json::parse(pages));
     CHECK(listed_names(rig) == names);

@@ -1,5 +1,6 @@
 #include <set>
 
+#include "client/wire/text.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/unit/harness.hpp"
 
@@ -68,7 +69,7 @@ TEST_CASE("the manual's table is the method table") {
     const std::string revisions = method.last == latest_revision ? first + " on"
                                   : method.first == method.last  ? first
                                                                  : first + " to " + std::string(to_string(method.last));
-    CHECK_CONTAINS(manual, "| `" + std::string(method.name) + "` | " + needs + " | " + revisions + " |");
+    CHECK_CONTAINS(manual, internal::concat("| `", method.name, "` | ", needs, " | ", revisions, " |"));
   }
 }
 

@@ -15,7 +15,11 @@ template <class T>
 concept BracesMakeAValue = requires(T value) {
   Json{{"tags", {value}}};
 };
-static_assert(!BracesMakeAValue<const char*> && !BracesMakeAValue<int> && !BracesMakeAValue<Json>);
+static_assert(!BracesMakeAValue<const char*> && !BracesMakeAValue<int>);
+// Before CWG 2137, braces around an object of the very type are a copy.
+#if !defined(__clang__) || __clang_major__ >= 19
+static_assert(!BracesMakeAValue<Json>);
+#endif
 static_assert(!std::is_constructible_v<Json, char> && !std::is_constructible_v<Json, int*>);
 
 Json random_json(std::mt19937_64& random, int depth) {
@@ -73,7 +77,7 @@ TEST_CASE("escapes are read wherever they fall, however far the text has shrunk"
   const std::array<std::pair<std::string_view, std::string_view>, 6> escapes{{{R"(\n)", "\n"},
                                                                               {R"(\\)", "\\"},
                                                                               {R"(\")", "\""},
-                                                                              {R"(\u0000)", {"", 1}},
+                                                                              {R"(\u0000)", {"\0", 1}},
                                                                               {R"(\ud83d\ude00)", "😀"},
                                                                               {"é", "é"}}};
   std::mt19937_64 random(2);

@@ -26,7 +26,8 @@ TEST_CASE("what can be read without guessing is read, with a diagnostic, and str
       {reply_with(R"({"content":[null,{"type":"text","text":"ok","annotations":5}]})"), "ok", malformed_field},
       {reply_with(R"({"content":[{"type":"text"}]})"), "", malformed_field}};
   for (const auto& [line, text, kind] : cases) {
-    INFO(line);
+    const std::string shown(line);
+    INFO(shown);
     Rig rig;
     rig.answer_raw(line);
     CHECK(rig.client().tools().call("t").text() == text);
@@ -71,7 +72,8 @@ TEST_CASE("a reply that cannot be read fails its own call at once") {
       {reply_with("[1]"), "must be an object"},
       {reply_with(R"({"resultType":"streaming"})"), "unknown resultType"}};
   for (const auto& [line, cause] : cases) {
-    INFO(line);
+    const std::string shown(line);
+    INFO(shown);
     Rig rig;
     rig.options.limits.message_bytes = 2000;
     rig.answer_raw(line);
