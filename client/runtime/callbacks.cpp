@@ -71,8 +71,29 @@ bool CallbackLane::push(Job callback, std::size_t bytes) {
     queue_.push_back({std::move(callback), bytes});
     if (std::exchange(draining_, true)) return true;
   }
-  dispatcher_->dispatch([self = shared_from_this()] { self->drain(); });
+  dispatch_drain();
   return true;
+}
+
+// An executor that shuts down drops its jobs. The callbacks must go with them, since they may keep this lane alive.
+void CallbackLane::dispatch_drain() {
+  struct Turn {
+    std::shared_ptr<CallbackLane> lane;
+    ~Turn() {
+      if (lane) lane->discard();
+    }
+  };
+  auto turn = std::make_shared<Turn>();
+  turn->lane = shared_from_this();
+  dispatcher_->dispatch([turn = std::move(turn)] { std::exchange(turn->lane, nullptr)->drain(); });
+}
+
+void CallbackLane::discard() noexcept {
+  std::vector<Queued> destroyed_unlocked;
+  const std::lock_guard lock(mutex_);
+  destroyed_unlocked.swap(queue_);
+  bytes_ = 0;
+  draining_ = false;
 }
 
 void CallbackLane::drain() {
@@ -92,7 +113,7 @@ void CallbackLane::drain() {
   if (!draining_) return emptied_.notify_all();
   lock.unlock();
   // A new job for each batch lets a UI loop get on with its other work during a flood.
-  dispatcher_->dispatch([self = shared_from_this()] { self->drain(); });
+  dispatch_drain();
 }
 
 void CallbackLane::flush(Duration patience) {

@@ -65,7 +65,9 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
     Job callback;
     std::size_t bytes;
   };
+  void dispatch_drain();
   void drain();
+  void discard() noexcept;
 
   std::shared_ptr<const Dispatcher> dispatcher_;
   std::size_t max_bytes_;

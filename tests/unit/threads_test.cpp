@@ -191,10 +191,13 @@ TEST_CASE("with an executor, callbacks run there and a blocking call on its thre
   CHECK(steps == 100);
 }
 
-TEST_CASE("an executor that throws loses only its callbacks") {
+TEST_CASE("an executor that throws loses only its callbacks, and they are freed") {
+  Events<int> freed;
   const auto shut_down = [](const std::function<void()>&) { throw std::runtime_error("shut down"); };
   const Client client = connect(echo_server().endpoint(), {.executor = shut_down});
-  CHECK(!client.tools().call("steps", {}, {.on_progress = [](const Progress&) {}}).is_error);
+  std::shared_ptr<void> token(nullptr, [&](void*) { freed.add(1); });
+  CHECK(!client.tools().call("steps", {}, {.on_progress = [token = std::move(token)](const Progress&) {}}).is_error);
+  CHECK(freed.wait(1) == 1);
 }
 
 TEST_CASE("a client can be closed, and a subscription ended, from inside a callback") {
