@@ -16,8 +16,7 @@ std::mutex one_question_at_a_time;
 struct Dismissed {};
 
 std::string answer_to(const Row& prompt, const std::stop_token& stop, bool echo = true) {
-  tell(prompt, false);
-  if (const auto line = read_line(stop, echo)) return *line;
+  if (const auto line = read_line([&] { tell(prompt, false); }, stop, echo)) return *line;
   tell({""});
   throw Dismissed();
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -25,6 +26,7 @@ std::stop_token interruption();
 int interrupting_signal();
 
 /// A line from the terminal, without its end. Nothing at the end of input, or once `stop` is stopped.
-std::optional<std::string> read_line(const std::stop_token& stop, bool echo = true);
+/// `prompt` runs once the echo is off, so that a secret pasted at once does not show.
+std::optional<std::string> read_line(const std::function<void()>& prompt, const std::stop_token& stop, bool echo);
 
 }  // namespace parley::cli

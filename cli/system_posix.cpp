@@ -88,7 +88,7 @@ std::stop_token interruption() {
 
 int interrupting_signal() { return caught_signal; }
 
-std::optional<std::string> read_line(const std::stop_token& stop, bool echo) {
+std::optional<std::string> read_line(const std::function<void()>& prompt, const std::stop_token& stop, bool echo) {
   termios usual{};
   const bool hidden = !echo && tcgetattr(STDIN_FILENO, &usual) == 0;
   termios silent = usual;
@@ -100,6 +100,7 @@ std::optional<std::string> read_line(const std::stop_token& stop, bool echo) {
     const std::stop_callback on_stop(stop, give_up);
     const std::stop_callback on_interrupt(interruption(), give_up);
     if (hidden) tcsetattr(STDIN_FILENO, TCSANOW, &silent);
+    prompt();
     line = read_until_woken(ends[0]);
   }
   if (hidden) tcsetattr(STDIN_FILENO, TCSANOW, &usual);

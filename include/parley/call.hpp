@@ -18,6 +18,7 @@
 
 namespace parley {
 
+/// The unit of every timeout.
 using Duration = std::chrono::milliseconds;
 
 /// How far a call has come.

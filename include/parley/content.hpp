@@ -14,6 +14,7 @@
 // `extra` keeps every member that Parley has no field for. `to_json` and `from_json` convert them.
 namespace parley {
 
+/// Binary content, decoded.
 using Bytes = std::vector<std::byte>;
 
 /// Decodes base64, with or without padding and line breaks. Throws `ValidationError` on anything else.
@@ -118,6 +119,7 @@ struct TextContent {
   }
 };
 
+/// Tells `ImageContent` from `AudioContent`.
 enum class Medium : std::uint8_t { image, audio };
 
 /// An image or a sound.

@@ -19,6 +19,7 @@ namespace parley {
 /// Parley's own version.
 inline constexpr std::string_view version = "0.1.0";
 
+/// Which way a traced message went.
 enum class Direction : std::uint8_t { sent, received };
 
 /// Runs a job, once, somewhere else: on a UI loop or a thread pool. It is called from any thread, and must neither

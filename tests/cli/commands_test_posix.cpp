@@ -31,6 +31,7 @@ const std::vector<Example> examples = {
     {0, {"prompt", "greet", "who=7"}, "[user]\nHello \"7\""},
     {0, {"require", "tools", "resources.subscribe"}, "ok\tresources.subscribe"},
     {0, {"watch", "note://today", "--count", "1"}, "updated note://today", {"2025-11-25"}},
+    {0, {"watch", "note://today", "--count", "1"}, "updated note://today", {"2026-07-28"}},
     {0, {"check"}, "No findings"},
     {0, {"info", "--trace"}, "> {\"jsonrpc\""},
     {0, {"info"}, "warning: the server sent text", {"", "noisy"}},

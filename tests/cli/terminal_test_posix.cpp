@@ -1,4 +1,5 @@
 #include <csignal>
+#include <fstream>
 #include <sstream>
 
 #include "cli/text.hpp"
@@ -42,6 +43,34 @@ TEST_CASE("a question can be declined, dismissed or interrupted") {
     process.type(keys);
     CHECK_CONTAINS(process.finish().out, shown);
   }
+}
+
+TEST_CASE("a page is shown in full, and opened only with consent") {
+  for (const bool consent : {false, true}) {
+    Words words = on_xterm(parley_with({"call", "pay"}, {"2026-07-28", "web"}));
+    words.insert(words.begin() + 1, "BROWSER=true");
+    Process process(words, true);
+    process.await("http://127.0.0.1/pay");
+    process.await("Open this page? [y/N] ");
+    process.type(consent ? "y\n" : "\n");
+    if (consent) process.await("Press Enter"), process.type("\n");
+    CHECK_CONTAINS(process.finish().out, consent ? R"({"action":"accept"})" : R"({"action":"decline"})");
+  }
+}
+
+TEST_CASE("a config file's password is asked for, and not shown as it is typed") {
+  const TempFolder folder;
+  const Json server = {{"command", program_path("cli-test-server")}, {"env", {{"API_TOKEN", "${input:key}"}}}};
+  const Json input = {{"id", "key"}, {"type", "promptString"}, {"description", "Your key"}, {"password", true}};
+  std::ofstream(folder / "mcp.json") << Json{{"servers", {{"s", server}}}, {"inputs", Json::array({input})}};
+  Process process(
+      on_xterm({program_path("parley"), "call", "secret", "--config", folder / "mcp.json", "--server", "s"}), true);
+  process.await("Your key");
+  process.await(": ");
+  process.type("swordfish\n");
+  const std::string shown = process.finish().out;
+  CHECK_CONTAINS(shown, "swordfish");
+  CHECK(shown.find("swordfish") == shown.rfind("swordfish"));
 }
 
 TEST_CASE("a progress bar shows, and Ctrl-C cancels the call on the wire") {

@@ -2,7 +2,8 @@
 //
 //   cli-test-server [REVISION [TRAIT]]
 //
-// The traits: "changed" has lost a tool, "hostile" lies in awkward text, "noisy" prints a banner, "mute" never greets.
+// The traits: "changed" has lost a tool, "hostile" lies in awkward text, "noisy" prints a banner, "mute" never greets,
+// "web" asks for a visit to a page.
 #include <cstdio>
 #include <cstdlib>
 #include <parley/testing/fake_server.hpp>
@@ -73,6 +74,18 @@ int main(int argc, char** argv) {
     request.notify("notifications/resources/updated", {{"uri", request.params()["uri"]}});
   });
 
+  server.on("subscriptions/listen", [](const FakeRequest& request) {
+    const Json meta = {{"io.modelcontextprotocol/subscriptionId", request.id()}};
+    request.notify("notifications/subscriptions/acknowledged", Json(request.params()).set("_meta", meta));
+    request.notify("notifications/resources/updated", {{"uri", "note://today"}, {"_meta", meta}});
+  });
+
+  if (trait == "web")
+    server.tool(tool("pay"), [](const FakeRequest& call) {
+      const Json visit = {{"mode", "url"}, {"message", "Pay"}, {"url", "http://127.0.0.1/pay"}, {"elicitationId", "1"}};
+      call.ask("elicitation/create", visit,
+               [](const FakeRequest& resumed, const Json& answer) { resumed.reply_text(answer.dump()); });
+    });
   if (trait != "changed") server.tool(tool("old"), {});
   if (trait == "hostile")
     server.tool({.name = awkward, .description = awkward, .input_schema = {{"type", "text"}}}, {});
