@@ -57,7 +57,7 @@ class ApprovalAnswer final : public detail::ReplySink<bool> {
     if (!answered_.exchange(true)) approval_->end_soon(std::move(error));
   }
   void refuse(std::string_view why) {
-    if (!answered_) answer(sole_error<CancelledError>(concat(approval_->subject(), why)));
+    if (!answered_) answer(std::make_exception_ptr(CancelledError(concat(approval_->subject(), why))));
   }
 
   std::shared_ptr<Approval> approval_;
@@ -67,8 +67,9 @@ class ApprovalAnswer final : public detail::ReplySink<bool> {
 void Approval::ask() {
   if (context_->closed) return end(hub_closed_error());
   context_->unapproved.insert(shared());
-  timer_.start(context_->options.client.input_timeout,
-               [this] { shared()->end(sole_error<TimeoutError>(subject() + " was not approved in time")); });
+  timer_.start(context_->options.client.input_timeout, [this] {
+    shared()->end(std::make_exception_ptr(TimeoutError(subject() + " was not approved in time")));
+  });
   on_stop_.emplace(options_.stop, [this] { cancel(); });
   if (options_.stop.stop_requested()) return;
   context_->dispatcher->dispatch([self = shared()] {

@@ -31,12 +31,6 @@ Async<T> result_of(Call<T> call) {
   co_return detail::take_value<T>(*pending);
 }
 
-/// An error with no copy left behind on this thread. TSan cannot see the counts by which copies share their text.
-template <class Kind>
-std::exception_ptr sole_error(const std::string& message) {
-  return std::make_exception_ptr(Kind(message));
-}
-
 /// A call without a value, which the hub ends.
 class Latch : public Completion {
  public:
@@ -53,7 +47,7 @@ class Latch : public Completion {
       self->end(std::move(error));
     });
   }
-  void cancel() override { end_soon(sole_error<CancelledError>("the call was cancelled")); }
+  void cancel() override { end_soon(std::make_exception_ptr(CancelledError("the call was cancelled"))); }
 
  private:
   void* stored_value() final { return nullptr; }
