@@ -49,6 +49,10 @@ concept Character = std::same_as<T, char> || std::same_as<T, wchar_t> || std::sa
 template <class T>
 concept WholeNumber = std::integral<T> && !std::same_as<T, bool> && !Character<T>;
 
+template <class T>
+concept BorrowedText = std::is_same_v<T, std::string_view> || std::is_same_v < std::decay_t<const T>,
+const char* > ;
+
 }  // namespace detail
 
 /// How `Json::parse` reads.
@@ -213,15 +217,15 @@ struct Json::Member {
 struct Json::Entry : Member {
   Entry(std::string_view name, Json content) : Member{name, std::move(content)} {}
   /// Text is copied straight into the object, which saves giving it memory of its own.
-  template <class Text>
-  requires std::same_as<Text, std::string_view> || std::same_as < std::decay_t<const Text>,
-  const char* > Entry(std::string_view name, const Text& content)
-      : Member{name, std::string_view(content).empty() ? Json("") : Json()},
-  text(content) {}
+  template <detail::BorrowedText Text>
+  Entry(std::string_view name, const Text& content)
+      : Member{name, std::string_view(content).empty() ? Json("") : Json()}, text(content) {}
   /// Braces hold `{"key", value}` pairs only. For an array write `Json::array({...})`.
-  template <class T>
-  requires std::convertible_to<T, Json> Entry(T use_Json_array_for_arrays)
-  = delete;
+  template <std::convertible_to<Json> T>
+  Entry(T use_Json_array_for_arrays) = delete;
+  /// clang would take `{value}` for the value itself.
+  template <std::same_as<Json> T>
+  Entry(std::string_view name, std::initializer_list<T> use_Json_array_for_arrays) = delete;
 
   std::string_view text{};
 };

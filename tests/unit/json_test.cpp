@@ -15,11 +15,7 @@ template <class T>
 concept BracesMakeAValue = requires(T value) {
   Json{{"tags", {value}}};
 };
-static_assert(!BracesMakeAValue<const char*> && !BracesMakeAValue<int>);
-// Before CWG 2137, braces around an object of the very type are a copy.
-#if !defined(__clang__) || __clang_major__ >= 19
-static_assert(!BracesMakeAValue<Json>);
-#endif
+static_assert(!BracesMakeAValue<const char*> && !BracesMakeAValue<int> && !BracesMakeAValue<Json>);
 static_assert(!std::is_constructible_v<Json, char> && !std::is_constructible_v<Json, int*>);
 
 Json random_json(std::mt19937_64& random, int depth) {
