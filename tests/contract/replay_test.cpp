@@ -37,6 +37,34 @@ constexpr std::array both_eras{latest_legacy_revision, latest_revision};
 
 }  // namespace
 
+TEST_CASE("what the transport itself reported is replayed too") {
+  const FakeServer server = recordable_server(latest_legacy_revision);
+  std::shared_ptr<Receiver> tap;
+  const Endpoint exposed{.name = "exposed", .open = [&](std::shared_ptr<Receiver> receiver, const Limits& limits) {
+                           return server.endpoint().open(tap = std::move(receiver), limits);
+                         }};
+  FakeServer(server).tool({.name = "flaky"}, [&](const FakeRequest& call) {
+    const RequestId id = call.id().as_int();
+    const Json& fault = call.arguments()["fault"];
+    tap->diagnostic({DiagnosticKind::transport, "a hiccup"});
+    tap->failed(id, fault == "gateway" ? std::make_exception_ptr(ConnectionError("bad gateway", {.http_status = 502}))
+                                       : std::make_exception_ptr(AuthorizationError("no entry")));
+  });
+  const auto session = [](const Endpoint& endpoint) {
+    Events<Diagnostic> heard;
+    const Client client = connect(endpoint, {.on_diagnostic = heard.sink()});
+    const auto call = [&](const char* fault) {
+      return [&client, fault] { client.tools().call("flaky", {{"fault", fault}}); };
+    };
+    CHECK(thrown<ConnectionError>(call("gateway")).facts().http_status == 502);
+    CHECK_CONTAINS(thrown<AuthorizationError>(call("login")).what(), "no entry");
+    CHECK(heard.wait(2).message == "a hiccup");
+  };
+  const Recording recording;
+  session(record(exposed, recording));
+  session(replay(Recording::parse(recording.dump())));
+}
+
 TEST_CASE("a replay ignores ids, order and volatile _meta, and gives equal requests their answers in turn") {
   for (const Revision revision : both_eras) {
     const Endpoint endpoint = replay_of(recordable_server(revision), [](const Client& client) {

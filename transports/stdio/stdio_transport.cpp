@@ -151,8 +151,13 @@ parley::Endpoint parley::spawn(std::string program, std::vector<std::string> arg
   for (const std::string& argument : arguments) internal::refuse_nul(argument);
   for (const auto& [name, value] : options.env) {
     // The value may be a secret, so the message leaves it out.
-    if (name.empty() || name.find('=') != std::string::npos || (name + value).find('\0') != std::string::npos)
-      throw UsageError("cannot set the environment variable " + internal::in_quotes(name));
+    const std::string_view fault = name.empty() || name.find('=') != std::string::npos
+                                       ? "its name is empty or holds \"=\""
+                                   : (name + value).find('\0') != std::string::npos ? "it holds a NUL byte"
+                                                                                    : "";
+    if (!fault.empty())
+      throw UsageError(
+          internal::concat("cannot set the environment variable ", internal::in_quotes(name), ": ", fault));
   }
   const internal::Command command{std::move(program), std::move(arguments), std::move(options)};
   return {command.program,
