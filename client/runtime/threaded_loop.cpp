@@ -8,6 +8,9 @@
 namespace parley::internal {
 namespace {
 constexpr std::chrono::milliseconds watch_tick{1};
+// Waking each millisecond takes a twentieth of a core from calls that follow each other this closely.
+constexpr std::chrono::milliseconds busy_watch_tick{4};
+constexpr std::uint64_t drives_in_a_busy_tick = 8;
 constexpr std::size_t most_idle_workers = 3;
 }  // namespace
 
@@ -153,11 +156,14 @@ void ThreadedLoop::stand_by(Lock& lock) {
 }
 
 void ThreadedLoop::watch(Lock& lock) {
-  for (;;) {
-    const std::uint64_t drives = drives_;
+  for (std::uint64_t drives = drives_;;) {
+    const bool busy = drives_ - drives >= drives_in_a_busy_tick;
+    drives = drives_;
     const std::uint64_t started = callbacks_started_;
     const bool callbacks_waited = !callbacks_.empty();
-    if (watcher_wake_.wait_for(lock, watch_tick, [&] { return std::exchange(summoned_, false); })) return;
+    if (watcher_wake_.wait_for(lock, busy ? busy_watch_tick : watch_tick,
+                               [&] { return std::exchange(summoned_, false); }))
+      return;
     if (callbacks_waited && started == callbacks_started_) {
       runner_ = {};
       return;
