@@ -25,6 +25,7 @@ void ThreadedLoop::submit(Job job) {
   if (running_here()) return defer(std::move(job));
   Lock lock(mutex_);
   inbox_.push_back(std::move(job));
+  caller_expected_ = driver_ == Driver::worker;
   if (driver_ != Driver::nobody) return wake_driver();
   // The first of a burst goes out at once. The rest go together, with the next wait or tick.
   if (!std::exchange(just_waited_, false)) return;
@@ -35,6 +36,7 @@ void ThreadedLoop::submit(Job job) {
 
 void ThreadedLoop::hurry() {
   const Lock lock(mutex_);
+  caller_expected_ = false;
   if (driver_ == Driver::nobody && runner_ == std::thread::id()) summon_worker();
 }
 
@@ -58,6 +60,7 @@ void ThreadedLoop::wait(const std::atomic<bool>& done) {
     std::erase(sleepers_, &sleeper);
   }
   if (driver_ == Driver::nobody) drive(lock, Driver::caller, [&] { return done.load(); });
+  caller_expected_ = false;
 }
 
 template <class Finished>
@@ -75,6 +78,7 @@ void ThreadedLoop::drive(Lock& lock, Driver driver, Finished finished) {
     if (!inbox_.empty()) {
       run_inbox(lock);
       tell_others();
+      if (driver == Driver::worker && caller_expected_ && inbox_.empty()) break;
     }
     blocked_ = inbox_.empty() && !finished();
     const bool block = blocked_;
@@ -122,11 +126,11 @@ void ThreadedLoop::work() {
   Lock lock(mutex_);
   for (;; ++idle_workers_) {
     stand_by(lock);
-    for (;;) {
+    for (caller_expected_ = false;;) {
       if (runner_ == self) runner_ = {};
       if (callbacks_need_a_worker()) {
         run_callback(lock);
-      } else if (driver_ == Driver::nobody && sleepers_.empty()) {
+      } else if (driver_ == Driver::nobody && sleepers_.empty() && !caller_expected_) {
         drive(lock, Driver::worker, [&] { return callbacks_need_a_worker() || !sleepers_.empty(); });
       } else {
         break;

@@ -14,9 +14,9 @@ namespace parley::internal {
 /// Decides which thread drives the loop, so that work is seldom handed from one thread to another.
 ///
 /// A thread that waits for a call drives the loop itself. A worker drives it when nobody does, and steps off to run
-/// the callbacks that this produced. Either may leave the loop unattended, because it is usually back within
-/// microseconds. One idle worker watches for the times when it is not: it takes over a loop or a queue of callbacks
-/// that has stood still for a tick. It sleeps for good when nothing is unattended.
+/// the callbacks that this produced, or for a thread that has just made a call. Either may leave the loop unattended,
+/// because it is usually back within microseconds. One idle worker watches for the times when it is not: it takes over
+/// a loop or a queue of callbacks that has stood still for a tick. It sleeps for good when nothing is unattended.
 class ThreadedLoop : public Loop {
  public:
   [[nodiscard]] TimePoint now() const override { return Clock::now(); }
@@ -56,8 +56,9 @@ class ThreadedLoop : public Loop {
 
   std::mutex mutex_;
   Driver driver_ = Driver::nobody;
-  bool blocked_ = false;     ///< The driver waits for I/O, or is about to.
-  bool just_waited_ = true;  ///< Nothing was submitted since the loop last waited.
+  bool blocked_ = false;          ///< The driver waits for I/O, or is about to.
+  bool just_waited_ = true;       ///< Nothing was submitted since the loop last waited.
+  bool caller_expected_ = false;  ///< The worker leaves the reply to whoever just submitted, who is about to wait.
   std::uint64_t drives_ = 0;
   std::vector<Job> inbox_;
   std::vector<Job> batch_;
