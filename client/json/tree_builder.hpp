@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -97,7 +98,7 @@ class TreeBuilder {
 
  private:
   struct FreeNodes {
-    void operator()(JsonNode* nodes) const noexcept { ::operator delete(nodes); }
+    void operator()(JsonNode* nodes) const noexcept { std::free(nodes); }
   };
 
   bool add_real(std::string_view number) {
@@ -141,14 +142,15 @@ class TreeBuilder {
     ++depth_left_;
     return top_ -= children;
   }
+  // `realloc` seldom has to copy, or to hold the old nodes beside the new.
   [[gnu::noinline]] void grow() {
     const auto size = static_cast<std::size_t>(top_ - bottom_);
-    const std::size_t capacity = size * 2;
-    std::unique_ptr<JsonNode, FreeNodes> larger(static_cast<JsonNode*>(::operator new(capacity * sizeof(JsonNode))));
-    top_ = std::uninitialized_copy(bottom_, top_, larger.get());
-    bottom_ = larger.get();
-    limit_ = bottom_ + capacity;
-    grown_ = std::move(larger);
+    auto* const larger = static_cast<JsonNode*>(std::realloc(grown_.get(), 2 * size * sizeof(JsonNode)));
+    if (larger == nullptr) throw std::bad_alloc();
+    if (grown_.release() == nullptr) std::uninitialized_copy(bottom_, top_, larger);
+    grown_.reset(bottom_ = larger);
+    top_ = bottom_ + size;
+    limit_ = top_ + size;
   }
 
   static constexpr std::size_t first_capacity = 64;
