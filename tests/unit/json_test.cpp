@@ -137,9 +137,9 @@ TEST_CASE("a part outlives its document and its temporaries") {
 TEST_CASE("threads share one value") {
   const Json shared = Json::parse(R"({"rows":[{"id":1},{"id":2}]})");
   std::atomic<std::int64_t> sum = 0;
-  std::vector<std::jthread> threads;
-  for (int thread = 0; thread < 4; ++thread)
-    threads.emplace_back([&] {
+  std::vector<std::jthread> threads(4);
+  for (std::jthread& thread : threads)
+    thread = std::jthread([&] {
       for (int round = 0; round < 1000; ++round) sum += Json(shared["rows"]).push_back(0)[1]["id"].as_int();
     });
   threads.clear();
