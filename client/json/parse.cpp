@@ -133,10 +133,12 @@ Json Json::parse(std::string_view text, const ParseOptions& options) {
   // RapidJSON ends a line comment only at a line break.
   if (options.relaxed) copy += '\n';
   internal::Parsed parsed = internal::parse_in_mode(std::move(copy), options, false);
-  if (const std::size_t valid =
-          parsed.invalid_utf8 || !parsed.error.empty() ? internal::valid_utf8_length(text) : text.size();
-      valid < text.size() && (parsed.invalid_utf8 || valid <= parsed.offset))
-    internal::throw_parse_error("The text is not UTF-8", text, valid);
+  if (parsed.invalid_utf8 || !parsed.error.empty()) {
+    // Of two faults, the earlier is named.
+    const std::size_t valid = internal::valid_utf8_length(text);
+    if (valid < text.size() && (parsed.invalid_utf8 || valid <= parsed.offset))
+      internal::throw_parse_error("The text is not UTF-8", text, valid);
+  }
   if (!parsed.error.empty()) internal::throw_parse_error(parsed.error, text, parsed.offset);
   if (!parsed.rest.empty()) internal::throw_parse_error("The text holds a NUL byte", text, parsed.offset);
   return std::move(parsed.value);

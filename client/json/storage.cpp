@@ -64,7 +64,7 @@ void Storage::destroy(Storage* storage) noexcept {
 
 void Storage::grow(std::size_t bytes) {
   constexpr std::size_t cut_from_text = 16384;
-  const std::size_t start = (text.size() + alignof(Json) - 1) & ~(alignof(Json) - 1);
+  const std::size_t start = aligned(text.size());
   if (const std::size_t end = start + std::max(bytes, cut_from_text); end <= text.capacity()) {
     text.resize(end);
     free_ = std::as_writable_bytes(std::span(text).subspan(start));

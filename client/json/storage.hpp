@@ -39,7 +39,7 @@ class Storage : public detail::JsonStorage {
   static void destroy(Storage* storage) noexcept;
 
   void* allocate(std::size_t bytes) {
-    bytes = (bytes + alignof(Json) - 1) & ~(alignof(Json) - 1);
+    bytes = aligned(bytes);
     if (bytes > free_.size()) grow(bytes);
     void* block = free_.data();
     free_ = free_.subspan(bytes);
@@ -64,6 +64,9 @@ class Storage : public detail::JsonStorage {
   struct Block {
     Block* previous;
   };
+  static constexpr std::size_t aligned(std::size_t bytes) noexcept {
+    return (bytes + alignof(Json) - 1) & ~(alignof(Json) - 1);
+  }
   void grow(std::size_t bytes);
 
   std::span<std::byte> free_;

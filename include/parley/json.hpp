@@ -50,8 +50,7 @@ template <class T>
 concept WholeNumber = std::integral<T> && !std::same_as<T, bool> && !Character<T>;
 
 template <class T>
-concept BorrowedText = std::is_same_v<T, std::string_view> || std::is_same_v < std::decay_t<const T>,
-const char* > ;
+concept BorrowedText = (std::is_same_v<T, std::string_view> || std::is_same_v<std::decay_t<const T>, const char*>);
 
 }  // namespace detail
 

@@ -141,6 +141,15 @@ void refuse_nul(std::string_view text) {
     throw UsageError(concat("cannot pass a NUL byte to a process: ", in_quotes(text)));
 }
 
+// The value may be a secret, so the message leaves it out.
+void check_variable(const std::string& name, const std::string& value) {
+  const auto refuse = [&](std::string_view why) {
+    throw UsageError(concat("cannot set the environment variable ", in_quotes(name), ": ", why));
+  };
+  if (name.empty() || name.find('=') != std::string::npos) refuse("its name is empty or holds \"=\"");
+  if ((name + value).find('\0') != std::string::npos) refuse("it holds a NUL byte");
+}
+
 }  // namespace
 }  // namespace parley::internal
 
@@ -149,16 +158,7 @@ parley::Endpoint parley::spawn(std::string program, std::vector<std::string> arg
   internal::refuse_nul(program);
   internal::refuse_nul(options.cwd);
   for (const std::string& argument : arguments) internal::refuse_nul(argument);
-  for (const auto& [name, value] : options.env) {
-    // The value may be a secret, so the message leaves it out.
-    const std::string_view fault = name.empty() || name.find('=') != std::string::npos
-                                       ? "its name is empty or holds \"=\""
-                                   : (name + value).find('\0') != std::string::npos ? "it holds a NUL byte"
-                                                                                    : "";
-    if (!fault.empty())
-      throw UsageError(
-          internal::concat("cannot set the environment variable ", internal::in_quotes(name), ": ", fault));
-  }
+  for (const auto& [name, value] : options.env) internal::check_variable(name, value);
   const internal::Command command{std::move(program), std::move(arguments), std::move(options)};
   return {command.program,
           [command](std::shared_ptr<Receiver> receiver, const Limits& limits) -> std::unique_ptr<Transport> {
