@@ -22,7 +22,8 @@ else()
   message(STATUS "Leaving out parley::parley and the parley command, which need libcurl 7.87 and a POSIX system")
 endif()
 
-parley_library(parley_testing testing transports/fake)
+parley_sources(sources toolkit/fake)
+parley_library(parley_testing testing ${sources})
 target_link_libraries(parley_testing PUBLIC parley_core)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -21,7 +21,14 @@ else()
   set(parley_boost_process "")
 endif()
 
-parley_library(parley_core core client transports/io transports/stdio transports/replay)
+# These dial, so they go into parley::parley.
+set(parley_dialing_sources ${PROJECT_SOURCE_DIR}/toolkit/config/endpoint.cpp
+                           ${PROJECT_SOURCE_DIR}/toolkit/hub/config_servers.cpp)
+
+parley_sources(sources client transports/io transports/stdio toolkit)
+list(FILTER sources EXCLUDE REGEX "/toolkit/fake/")
+list(REMOVE_ITEM sources ${parley_dialing_sources})
+parley_library(parley_core core ${sources})
 target_link_libraries(parley_core PUBLIC Threads::Threads
                                   PRIVATE PkgConfig::PARLEY_PCRE2 $<BUILD_INTERFACE:PkgConfig::PARLEY_RAPIDJSON>)
 target_link_libraries(parley_core PRIVATE ${parley_boost_process})

@@ -3,5 +3,6 @@
 find_package(CURL 7.87 REQUIRED)
 find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
 
-parley_library(parley parley transports/config transports/http transports/oauth)
+parley_sources(sources transports/http transports/oauth transports/dial)
+parley_library(parley parley ${sources} ${parley_dialing_sources})
 target_link_libraries(parley PUBLIC parley_core PRIVATE CURL::libcurl OpenSSL::Crypto)

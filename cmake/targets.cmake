@@ -39,10 +39,9 @@ function(parley_elf_library target)
   endif()
 endfunction()
 
-# Declares `target`, known to users as parley::`name`, from the sources in the folders that follow.
+# Declares `target`, known to users as parley::`name`, from the sources that follow.
 function(parley_library target name)
-  parley_sources(sources ${ARGN})
-  add_library(${target} ${sources})
+  add_library(${target} ${ARGN})
   add_library(parley::${name} ALIAS ${target})
   parley_compile_options(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON

@@ -34,7 +34,7 @@ need_npm_packages() {
 need_test_tools() {
   need_packages nginx-light openssl locales libxml2-utils
   need_npm_packages tests/peers
-  need_npm_packages tests/model_apis
+  need_npm_packages tests/toolkit/model_apis
 }
 
 configure() {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "client/facades/paging.hpp"
 #include "client/facades/watch.hpp"
+#include "client/session/paging.hpp"
 
 namespace parley {
 

@@ -1,7 +1,7 @@
 #include "parley/resources.hpp"
 
-#include "client/facades/paging.hpp"
 #include "client/facades/watch.hpp"
+#include "client/session/paging.hpp"
 
 namespace parley {
 

@@ -1,7 +1,7 @@
 #include "parley/tasks.hpp"
 
-#include "client/facades/tool_calls.hpp"
 #include "client/session/task_polling.hpp"
+#include "client/session/tool_calls.hpp"
 
 namespace parley {
 namespace {

@@ -1,7 +1,7 @@
 #include "parley/tools.hpp"
 
-#include "client/facades/tool_calls.hpp"
 #include "client/facades/watch.hpp"
+#include "client/session/tool_calls.hpp"
 
 namespace parley {
 

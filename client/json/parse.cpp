@@ -7,10 +7,10 @@
 
 #include <algorithm>
 
+#include "client/base/ascii.hpp"
 #include "client/json/scan.hpp"
 #include "client/json/tree_builder.hpp"
 #include "client/json/unescape.hpp"
-#include "client/wire/ascii.hpp"
 #include "parley/error.hpp"
 
 namespace parley::internal {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <ostream>
 
+#include "client/base/utf8.hpp"
 #include "client/json/storage.hpp"
-#include "client/json/utf8.hpp"
 #include "parley/error.hpp"
 #include "parley/fields.hpp"
 

@@ -9,9 +9,9 @@
 #include <memory>
 #include <new>
 
+#include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
 #include "client/json/storage.hpp"
-#include "client/json/utf8.hpp"
 
 namespace parley::internal {
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include "client/base/utf8.hpp"
 #include "client/json/scan.hpp"
-#include "client/json/utf8.hpp"
 
 namespace parley::internal {
 namespace {

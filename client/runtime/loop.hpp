@@ -7,11 +7,11 @@
 #include <optional>
 #include <vector>
 
+#include "client/base/clock.hpp"
+
 namespace parley::internal {
 
 using Job = std::function<void()>;
-using Clock = std::chrono::steady_clock;
-using TimePoint = Clock::time_point;
 
 class Loop;
 

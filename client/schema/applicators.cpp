@@ -1,10 +1,10 @@
 // The keywords that combine schemas.
 #include <algorithm>
 
-#include "client/json/utf8.hpp"
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/schema/evaluator.hpp"
 #include "client/schema/keywords.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal::schema {
 

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <array>
 
+#include "client/base/text.hpp"
 #include "client/schema/compiler.hpp"
 #include "client/schema/uri.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal::schema {
 namespace {

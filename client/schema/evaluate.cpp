@@ -1,9 +1,9 @@
 // The course of a check, and the keywords about a value's own content.
 #include <algorithm>
 
-#include "client/json/utf8.hpp"
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/schema/evaluator.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal::schema {
 namespace {

@@ -8,7 +8,7 @@
 #include <charconv>
 #include <new>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 
 namespace parley::internal::schema {
 namespace {

@@ -1,6 +1,6 @@
 // What each keyword puts in a node.
+#include "client/base/text.hpp"
 #include "client/schema/compiler.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal::schema {
 namespace {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <vector>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 
 namespace parley::internal::schema {
 namespace {

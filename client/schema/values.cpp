@@ -6,7 +6,7 @@
 #include <functional>
 #include <limits>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 
 namespace parley::internal::schema {
 namespace {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <utility>
 
+#include "client/base/text.hpp"
 #include "client/runtime/async.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal {
 namespace {

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "client/protocol/envelope.hpp"
 #include "client/runtime/loop.hpp"
 #include "client/session/observers.hpp"
-#include "client/wire/envelope.hpp"
 #include "parley/transport.hpp"
 
 namespace parley::internal {

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <array>
 
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
-#include "client/json/utf8.hpp"
+#include "client/protocol/salvage.hpp"
 #include "client/session/channel.hpp"
-#include "client/wire/salvage.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "client/protocol/envelope.hpp"
 #include "client/runtime/async.hpp"
-#include "client/wire/envelope.hpp"
 #include "parley/logging.hpp"
 #include "parley/server.hpp"
 #include "parley/tasks.hpp"

@@ -2,9 +2,9 @@
 
 #include <atomic>
 
+#include "client/protocol/envelope.hpp"
 #include "client/session/operation.hpp"
 #include "client/session/session.hpp"
-#include "client/wire/envelope.hpp"
 
 namespace parley::internal {
 namespace {

@@ -1,10 +1,10 @@
 // Revisions in which each request stands alone.
 #include <set>
 
+#include "client/protocol/mirrored_headers.hpp"
 #include "client/session/era.hpp"
 #include "client/session/pipeline.hpp"
 #include "client/session/task_polling.hpp"
-#include "client/wire/mirrored_headers.hpp"
 
 namespace parley::internal {
 namespace {

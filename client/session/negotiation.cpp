@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "client/base/text.hpp"
 #include "client/session/era.hpp"
 #include "client/session/inputs.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal {
 namespace {

@@ -8,9 +8,9 @@
 #include <string_view>
 #include <utility>
 
+#include "client/base/text.hpp"
 #include "client/runtime/async.hpp"
 #include "client/runtime/completion.hpp"
-#include "client/wire/text.hpp"
 #include "parley/fields.hpp"
 
 namespace parley::internal {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "client/json/utf8.hpp"
+#include "client/base/utf8.hpp"
 
 namespace parley::internal {
 namespace {

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "client/json/storage.hpp"
-#include "client/wire/salvage.hpp"
+#include "client/protocol/salvage.hpp"
 
 namespace parley::internal {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "client/runtime/backoff.hpp"
+#include "client/base/backoff.hpp"
 #include "client/session/cache.hpp"
 #include "client/session/channel.hpp"
 #include "client/session/era.hpp"

@@ -1,8 +1,8 @@
 #include "client/session/subscriptions.hpp"
 
 #include "client/json/storage.hpp"
+#include "client/protocol/salvage.hpp"
 #include "client/session/session.hpp"
-#include "client/wire/salvage.hpp"
 
 namespace parley::internal {
 

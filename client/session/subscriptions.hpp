@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "client/base/backoff.hpp"
 #include "client/runtime/async.hpp"
-#include "client/runtime/backoff.hpp"
 #include "client/session/channel.hpp"
 #include "parley/methods.hpp"
 #include "parley/subscription.hpp"

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "client/protocol/mirrored_headers.hpp"
 #include "client/runtime/async.hpp"
-#include "client/wire/mirrored_headers.hpp"
 #include "parley/schema.hpp"
 
 namespace parley::internal {

@@ -1,7 +1,7 @@
 # build and test with other toolchains; ARGS choose among clang, conda and mingw
 
 # The suites that need no Node, of those that a toolchain builds.
-matrix_suites='unit|process|schema|contract|agent|windows'
+matrix_suites='base|json|schema|protocol|runtime|session|stdio|config|contract|replay|hub|windows'
 
 # need_conda_packages FOLDER ARG...
 need_conda_packages() {

@@ -2,7 +2,7 @@
 #include "cli/run_file.hpp"
 #include "cli/text.hpp"
 #include "cli/values.hpp"
-#include "tests/contract/contracts.hpp"
+#include "tests/toolkit/contract/contracts.hpp"
 
 namespace parley::test {
 

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "client/json/parse.hpp"
-#include "client/wire/mirrored_headers.hpp"
-#include "client/wire/salvage.hpp"
+#include "client/protocol/mirrored_headers.hpp"
+#include "client/protocol/salvage.hpp"
 #include "parley/config.hpp"
 #include "parley/diff.hpp"
 #include "parley/parley.hpp"

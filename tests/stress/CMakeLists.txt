@@ -9,5 +9,5 @@ foreach(name server host)
 endforeach()
 
 parley_test_suite(stress parley::parley)
-target_sources(test-stress PRIVATE ../http/mock_http_posix.cpp)
+target_sources(test-stress PRIVATE ../transports/http/mock_http_posix.cpp)
 add_dependencies(test-stress test-stress-server test-stress-host)

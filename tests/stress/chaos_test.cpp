@@ -2,9 +2,9 @@
 #include <thread>
 
 #include "parley/dial.hpp"
-#include "tests/http/mock_http.hpp"
 #include "tests/stress/scale.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/transports/http/mock_http.hpp"
 
 namespace parley::test {
 namespace {

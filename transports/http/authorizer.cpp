@@ -1,7 +1,7 @@
 #include "transports/http/authorizer.hpp"
 
-#include "client/wire/text.hpp"
-#include "transports/http/outside.hpp"
+#include "client/base/text.hpp"
+#include "client/runtime/outside.hpp"
 
 namespace parley::internal {
 namespace {

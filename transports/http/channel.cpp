@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "client/json/utf8.hpp"
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 
 namespace parley::internal {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 
 namespace parley::internal {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client/wire/ascii.hpp"
+#include "client/base/ascii.hpp"
 #include "parley/transport.hpp"
 
 namespace parley::internal {

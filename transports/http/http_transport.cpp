@@ -1,8 +1,8 @@
 #include "transports/http/http_transport.hpp"
 
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
-#include "client/json/utf8.hpp"
-#include "client/wire/text.hpp"
 
 namespace parley::internal {
 namespace {

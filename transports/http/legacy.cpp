@@ -1,7 +1,7 @@
 // What revisions before 2026-07-28 add to HTTP: sessions, the GET stream, resuming, and the HTTP+SSE transport.
 #include <algorithm>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 #include "transports/http/backoff.hpp"
 #include "transports/http/http_transport.hpp"
 

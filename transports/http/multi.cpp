@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "transports/http/sockets.hpp"
 

@@ -4,8 +4,8 @@
 #include <charconv>
 #include <utility>
 
+#include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
-#include "client/json/utf8.hpp"
 #include "transports/http/headers.hpp"
 
 namespace parley::internal {

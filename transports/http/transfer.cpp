@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <new>
 
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
-#include "client/json/utf8.hpp"
-#include "client/wire/text.hpp"
 #include "parley/options.hpp"
 #include "transports/http/sockets.hpp"
 

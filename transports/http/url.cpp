@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 #include "transports/http/headers.hpp"
 #include "transports/http/zone.hpp"
 

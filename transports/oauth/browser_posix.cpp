@@ -12,13 +12,13 @@
 #include <list>
 #include <system_error>
 
-#include "client/wire/text.hpp"
+#include "client/base/descriptor_posix.hpp"
+#include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "parley/oauth.hpp"
 #include "transports/http/sockets.hpp"
 #include "transports/http/url.hpp"
 #include "transports/oauth/form.hpp"
-#include "transports/stdio/launch_posix.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration)
 

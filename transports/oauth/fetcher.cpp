@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "client/base/text.hpp"
 #include "client/json/parse.hpp"
-#include "client/wire/text.hpp"
-#include "transports/http/outside.hpp"
+#include "client/runtime/outside.hpp"
 
 namespace parley::internal {
 namespace {

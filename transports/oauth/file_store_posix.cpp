@@ -9,12 +9,12 @@
 #include <filesystem>
 #include <map>
 
-#include "client/wire/text.hpp"
+#include "client/base/descriptor_posix.hpp"
+#include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "parley/fields.hpp"
 #include "parley/token_store.hpp"
 #include "transports/http/headers.hpp"
-#include "transports/stdio/launch_posix.hpp"
 
 namespace parley {
 namespace {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <new>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 
 namespace parley::internal {
 namespace {

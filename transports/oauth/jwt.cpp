@@ -13,7 +13,7 @@
 #include <span>
 #include <vector>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 #include "parley/content.hpp"
 #include "parley/error.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "transports/oauth/form.hpp"
 

@@ -1,7 +1,7 @@
 #include "transports/oauth/oauth_authorizer.hpp"
 
-#include "client/wire/text.hpp"
-#include "transports/http/outside.hpp"
+#include "client/base/text.hpp"
+#include "client/runtime/outside.hpp"
 #include "transports/oauth/grants.hpp"
 
 namespace parley::internal {

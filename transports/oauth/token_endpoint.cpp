@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 #include "parley/content.hpp"
 
 namespace parley::internal {

@@ -2,7 +2,7 @@
 
 #include <stdexcept>
 
-#include "client/wire/text.hpp"
+#include "client/base/text.hpp"
 
 namespace parley::internal {
 namespace {

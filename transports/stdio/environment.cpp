@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "client/wire/ascii.hpp"
+#include "client/base/ascii.hpp"
 
 namespace parley::internal {
 namespace {

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <system_error>
 
+#include "client/base/text.hpp"
 #include "client/runtime/async.hpp"
-#include "client/wire/text.hpp"
 #include "transports/stdio/environment.hpp"
 
 extern char** environ;  // NOLINT(readability-redundant-declaration): not every system declares it.
@@ -123,16 +123,6 @@ pid_t spawn_with_streams(const Command& command, const std::array<int, 3>& strea
 }
 
 }  // namespace
-
-bool open_pipe(std::array<int, 2>& ends) noexcept {
-#ifdef __APPLE__
-  if (::pipe(ends.data()) != 0) return false;
-  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-  return true;
-#else
-  return ::pipe2(ends.data(), O_CLOEXEC) == 0;
-#endif
-}
 
 Launched launch_process(const Command& command) {
   Pipe input = make_pipe(command);

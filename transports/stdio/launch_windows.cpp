@@ -8,9 +8,9 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "client/json/utf8.hpp"
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/runtime/async.hpp"
-#include "client/wire/text.hpp"
 #include "transports/stdio/command_line.hpp"
 #include "transports/stdio/environment.hpp"
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "client/json/parse.hpp"
-#include "client/wire/salvage.hpp"
+#include "client/protocol/salvage.hpp"
 
 namespace parley::internal {
 namespace {

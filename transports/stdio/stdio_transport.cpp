@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "client/json/utf8.hpp"
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
 #include "client/runtime/loop.hpp"
-#include "client/wire/text.hpp"
 #include "transports/stdio/child.hpp"
 #include "transports/stdio/line_framer.hpp"
 

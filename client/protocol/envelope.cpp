@@ -1,0 +1,80 @@
+#include "client/protocol/envelope.hpp"
+
+#include <cmath>
+
+#include "client/base/utf8.hpp"
+
+namespace parley::internal {
+namespace {
+
+bool is_utf8(std::string_view text) { return valid_utf8_length(text) == text.size(); }
+
+std::optional<Violation> first_unwritable(const Json& json, const std::string& pointer) {
+  if (json.is_number() && !std::isfinite(json.as_double())) return Violation{pointer, "is not a finite number"};
+  if (!is_utf8(json.string_or(""))) return Violation{pointer, "is not valid UTF-8"};
+  for (std::size_t index = 0; json.is_array() && index < json.size(); ++index)
+    if (auto found = first_unwritable(json[index], pointer_to(pointer, std::to_string(index)))) return found;
+  for (const auto& [key, value] : json.members()) {
+    if (!is_utf8(key)) return Violation{pointer, "has a key that is not valid UTF-8"};
+    if (auto found = first_unwritable(value, pointer_to(pointer, key))) return found;
+  }
+  return std::nullopt;
+}
+
+void require_faithful(const JsonWriter& writer, const Json& written) {
+  if (writer.faithful()) return;
+  const Violation in_the_name{"", "has a method name that is not valid UTF-8"};
+  throw ValidationError("the message cannot be written as JSON", {first_unwritable(written, "").value_or(in_the_name)});
+}
+
+}  // namespace
+
+Stamp::Stamp(Json members) : members_(std::move(members)) {
+  JsonWriter writer;
+  writer.members(members_);
+  require_faithful(writer, members_);
+  text_ = writer.text();
+}
+
+Stamp Stamp::with(const Json& more) const {
+  Json merged = members_;
+  for (const auto& [key, value] : more.members())
+    if (key == meta_key::log_level || !merged.contains(key)) merged.set(key, value);
+  return Stamp(std::move(merged));
+}
+
+void write_request(JsonWriter& out, RequestId id, const Request& request) {
+  out.raw(R"({"jsonrpc":"2.0","id":)");
+  out.integer(id);
+  out.raw(R"(,"method":)");
+  out.string(request.method);
+  out.raw(R"(,"params":{)");
+  out.members(request.params);
+  require_faithful(out, request.params);
+
+  const bool with_token = request.progress_token && !request.stamp.members().contains(meta_key::progress_token);
+  if (with_token || !request.stamp.text().empty()) {
+    out.raw(R"("_meta":{)");
+    out.raw(request.stamp.text());
+    if (with_token) out.raw(R"("progressToken":)"), out.integer(*request.progress_token);
+    out.close('}');
+  }
+  out.close('}');
+  out.raw("}");
+}
+
+void write_message(JsonWriter& out, const Json& body) {
+  out.raw(R"({"jsonrpc":"2.0",)");
+  out.members(body);
+  out.close('}');
+  require_faithful(out, body);
+}
+
+RpcError to_rpc_error(const Json& error, std::string_view context) {
+  const Json& code = error["code"];
+  const Json& message = error.is_object() ? error["message"] : error;
+  return {code.fits_int() ? code.as_int() : 0, message.is_string() ? std::string(message.as_string()) : error.dump(),
+          error["data"], context};
+}
+
+}  // namespace parley::internal

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "client/json/write.hpp"
+#include "parley/meta_keys.hpp"
+#include "parley/transport.hpp"
+
+// JSON-RPC messages as text. The writers throw `ValidationError` for NaN, infinity or invalid UTF-8.
+namespace parley::internal {
+
+/// The `_meta` members that every request of a connection carries, written out once.
+class Stamp {
+ public:
+  Stamp() = default;
+  explicit Stamp(Json members);
+
+  /// This stamp with a caller's members. They can replace the log level, but not what the client says about itself.
+  [[nodiscard]] Stamp with(const Json& more) const;
+  [[nodiscard]] const Json& members() const noexcept { return members_; }
+  /// The members, without braces, each followed by a comma.
+  [[nodiscard]] std::string_view text() const noexcept { return text_; }
+
+ private:
+  Json members_;
+  std::string text_;
+};
+
+/// A request, less its id. It refers to its parts, which must outlast it.
+struct Request {
+  std::string_view method;
+  const Json& params;  ///< An object without `_meta`.
+  const Stamp& stamp;
+  std::optional<Revision> revision{};
+  std::optional<std::int64_t> progress_token{};
+  std::span<const Header> headers{};
+  bool repeatable = false;
+};
+
+void write_request(JsonWriter& out, RequestId id, const Request& request);
+/// Any other message: `body` holds every member but `jsonrpc`.
+void write_message(JsonWriter& out, const Json& body);
+
+/// The error that an `error` member stands for, however malformed.
+RpcError to_rpc_error(const Json& error, std::string_view context);
+
+}  // namespace parley::internal

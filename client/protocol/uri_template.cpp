@@ -1,0 +1,154 @@
+#include "parley/uri_template.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <vector>
+
+#include "client/base/text.hpp"
+#include "parley/error.hpp"
+
+namespace parley {
+namespace {
+
+using internal::concat;
+using internal::join;
+
+/// One column of the table in appendix A of RFC 6570.
+struct TemplateOperator {
+  char sign;
+  std::string_view first;
+  std::string_view separator;
+  bool named;
+  std::string_view if_empty;
+  bool keeps_reserved;
+};
+
+constexpr TemplateOperator simple_expansion{'\0', "", ",", false, "", false};
+constexpr auto template_operators = std::to_array<TemplateOperator>({{'+', "", ",", false, "", true},
+                                                                     {'#', "#", ",", false, "", true},
+                                                                     {'.', ".", ".", false, "", false},
+                                                                     {'/', "/", "/", false, "", false},
+                                                                     {';', ";", ";", true, "", false},
+                                                                     {'?', "?", "&", true, "=", false},
+                                                                     {'&', "&", "&", true, "=", false}});
+
+struct TemplateVariable {
+  std::string_view name;
+  bool explode = false;
+  std::size_t prefix = std::string_view::npos;
+};
+
+bool is_one_of(char c, std::string_view others) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+         others.find(c) != std::string_view::npos;
+}
+
+bool starts_with_triplet(std::string_view text) {
+  constexpr std::string_view hex = "0123456789abcdefABCDEF";
+  return text.size() >= 3 && text[0] == '%' && text.substr(1, 2).find_first_not_of(hex) == std::string_view::npos;
+}
+
+std::string percent_encoded(std::string_view text, bool keep_reserved) {
+  constexpr std::string_view hex = "0123456789ABCDEF";
+  std::string encoded;
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const auto byte = static_cast<unsigned char>(text[0]);
+    if (is_one_of(text[0], keep_reserved ? "-._~:/?#[]@!$&'()*+,;=" : "-._~") ||
+        (keep_reserved && starts_with_triplet(text))) {
+      encoded += text[0];
+    } else {
+      encoded += {'%', hex[byte >> 4U], hex[byte & 15U]};
+    }
+  }
+  return encoded;
+}
+
+std::string_view first_characters(std::string_view text, std::size_t count) {
+  for (std::size_t at = 0; at < text.size(); ++at)
+    if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80 && count-- == 0) return text.substr(0, at);
+  return text;
+}
+
+[[noreturn]] void throw_bad_template(std::string_view part, std::string_view why) {
+  throw UsageError(concat("cannot expand the URI template: ", internal::in_quotes(part), " ", why));
+}
+
+TemplateVariable parse_template_variable(std::string_view text) {
+  TemplateVariable variable{text.substr(0, text.find_first_of("*:"))};
+  const std::string_view modifier = text.substr(variable.name.size());
+  variable.explode = modifier == "*";
+  if (!modifier.empty() && !variable.explode) {
+    const char* end = modifier.data() + modifier.size();
+    if (modifier[0] != ':' || std::from_chars(modifier.data() + 1, end, variable.prefix).ptr != end ||
+        variable.prefix == 0 || variable.prefix > 9999)
+      throw_bad_template(text, "has a bad modifier");
+  }
+  // The RFC has no hyphen in names, but servers use them.
+  if (variable.name.empty() || !std::ranges::all_of(variable.name, [](char c) { return is_one_of(c, "_.%-"); }))
+    throw_bad_template(text, "is not a variable name");
+  return variable;
+}
+
+// Appends nothing for a variable that is undefined.
+void expand_variable(const TemplateOperator& op, const TemplateVariable& variable, const Json& value,
+                     std::vector<std::string>& parts) {
+  const auto encode = [&](const Json& scalar) {
+    if (scalar.is_array() || scalar.is_object()) throw_bad_template(variable.name, "has a nested value");
+    const std::string text = scalar.is_string() ? std::string(scalar.as_string()) : scalar.dump();
+    return percent_encoded(first_characters(text, variable.prefix), op.keeps_reserved);
+  };
+  const auto add = [&](std::string_view name, const std::string& text) {
+    parts.push_back(op.named ? concat(name, text.empty() ? op.if_empty : "=", text) : text);
+  };
+  if (value.is_null()) return;
+  if (!value.is_array() && !value.is_object()) return add(variable.name, encode(value));
+  if (variable.prefix != std::string_view::npos) throw_bad_template(variable.name, "is a list, so it takes no prefix");
+
+  std::vector<std::string> joined;
+  for (const Json& item : value) {
+    if (item.is_null()) continue;
+    variable.explode ? add(variable.name, encode(item)) : joined.push_back(encode(item));
+  }
+  for (const auto& [key, item] : value.members()) {
+    if (item.is_null()) continue;
+    if (!variable.explode) {
+      joined.push_back(concat(encode(key), ",", encode(item)));
+    } else {
+      add(encode(key), op.named ? encode(item) : concat(encode(key), "=", encode(item)));
+    }
+  }
+  if (!joined.empty()) add(variable.name, join(joined, ","));
+}
+
+std::string expand_expression(std::string_view expression, const Json& variables) {
+  TemplateOperator op = simple_expansion;
+  for (const TemplateOperator& each : template_operators)
+    if (expression.starts_with(each.sign)) op = each;
+  std::vector<std::string> parts;
+  for (std::size_t start = op.sign == '\0' ? 0 : 1; start <= expression.size();) {
+    const std::size_t end = std::min(expression.find(',', start), expression.size());
+    const TemplateVariable variable = parse_template_variable(expression.substr(start, end - start));
+    expand_variable(op, variable, variables[variable.name], parts);
+    start = end + 1;
+  }
+  return parts.empty() ? "" : concat(op.first, join(parts, op.separator));
+}
+
+}  // namespace
+
+std::string expand_uri_template(std::string_view uri_template, const Json& variables) {
+  std::string uri;
+  for (std::string_view rest = uri_template;;) {
+    const std::size_t open = rest.find('{');
+    const std::size_t close = rest.find('}');
+    if (close < open || (close == std::string_view::npos && open != close))
+      throw_bad_template(uri_template, "has an unmatched brace");
+    uri += percent_encoded(rest.substr(0, open), true);
+    if (open == std::string_view::npos) return uri;
+    uri += expand_expression(rest.substr(open + 1, close - open - 1), variables);
+    rest.remove_prefix(close + 1);
+  }
+}
+
+}  // namespace parley

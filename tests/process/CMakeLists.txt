@@ -1,5 +1,0 @@
-if(WIN32)
-  return()
-endif()
-parley_test_suite(process)
-add_dependencies(test-process sample-server)

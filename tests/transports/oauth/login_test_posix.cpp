@@ -1,0 +1,147 @@
+// The token file, signing keys and the loopback receiver.
+#include <sys/socket.h>
+
+#include <array>
+#include <future>
+
+#include "tests/support/paths.hpp"
+#include "tests/transports/http/process_posix.hpp"
+#include "tests/transports/oauth/mock_issuer.hpp"
+#include "transports/http/url.hpp"
+#include "transports/stdio/launch_posix.hpp"
+
+namespace parley::test {
+namespace {
+
+TEST_CASE("a store keeps credentials by issuer and resource") {
+  const TempFolder folder;
+  const Credentials first{.access_token = "a", .renew_at = 5, .dpop_bound = true, .client_id = "c"};
+  for (const auto& store : {memory_token_store(), file_token_store(folder / "new/tokens.json")}) {
+    CHECK(!store->load({"i", "r"}));
+    store->save({"i", "r"}, first);
+    store->save({"j", "r"}, {.access_token = "b"});
+    CHECK(store->load({"i", "r"}) == first);
+    CHECK(!store->load({"i", "r/"}));
+    store->erase({"i", "r"});
+    CHECK(!store->load({"i", "r"}));
+    CHECK(store->load({"j", "r"})->access_token == "b");
+  }
+  using std::filesystem::perms;
+  CHECK(status(folder / "new/tokens.json").permissions() == (perms::owner_read | perms::owner_write));
+  CHECK(status(folder / "new").permissions() == perms::owner_all);
+  CHECK(Json::parse(read_file(folder / "new/tokens.json"))["version"] == 1);
+}
+
+TEST_CASE("a token file that cannot be read is named, and left as it is") {
+  const TempFolder folder;
+  const auto store = file_token_store(folder / "tokens.json");
+  for (const char* text : {R"({"version":2,"entries":[]})", R"({"version":1,"entries":[{"issuer":"secret)", "[]",
+                           R"({"version":1,"entries":[{"issuer":"i","resource":"r","credentials":"secret"}]})"}) {
+    write_file(folder / "tokens.json", text);
+    const std::string message = thrown<UsageError>([&] { store->save({}, {}); }).what();
+    CHECK_CONTAINS(message, "tokens.json");
+    CHECK(!contains(message, "secret"));
+    CHECK(read_file(folder / "tokens.json") == text);
+  }
+  for (const char* text : {"", "\xEF\xBB\xBF{\"version\":1,\r\n\"entries\":[]}\r\n"}) {
+    write_file(folder / "tokens.json", text);
+    CHECK(!store->load({}));
+  }
+}
+
+TEST_CASE("eight processes that share a token file cause one refresh") {
+  constexpr std::size_t count = 8;
+  Events<bool> discoveries;
+  ProtectedServer site([&](Visit& visit) {
+    if (visit.target == "/.well-known/oauth-authorization-server") discoveries.add(true);
+    // The refresh is held until every process has been refused and has found the issuer.
+    if (contains(visit.body, "grant_type=refresh_token")) discoveries.wait(1 + count);
+  });
+  const TempFolder folder;
+  OAuthOptions oauth = site.options();
+  oauth.store = file_token_store(folder / "tokens.json");
+  connect(dial(site.server.url(), {.oauth = oauth}));
+  site.expire_tokens();
+
+  std::vector<TestProcess> users;
+  for (std::size_t at = 0; at < count; ++at)
+    users.push_back(TestProcess({program_path("test-token-user"), site.server.url(), folder / "tokens.json"}));
+  for (TestProcess& user : users) CHECK(user.succeeds());
+  CHECK(site.grants("refresh_token").size() == 1);
+}
+
+TEST_CASE("client assertions verify in Node, for each kind of key") {
+  const char* const verify = R"(
+    const [file, algorithm, jwt] = process.argv.slice(1), [header, claims, signature] = jwt.split(".");
+    const key = { key: fs.readFileSync(file), dsaEncoding: "ieee-p1363" };
+    assert.deepEqual(JSON.parse(Buffer.from(header, "base64url")), { typ: "JWT", kid: "k", alg: algorithm });
+    assert(require("crypto").verify(algorithm === "EdDSA" ? null : "sha" + algorithm.slice(2),
+      Buffer.from(header + "." + claims), key, Buffer.from(signature, "base64url")));)";
+  const TempFolder folder;
+  const std::string file = folder / "key.pem";
+  const std::map<std::string, std::string> keys{{"ES384", "EC -pkeyopt ec_paramgen_curve:P-384"},
+                                                {"ES512", "EC -pkeyopt ec_paramgen_curve:P-521"},
+                                                {"RS256", "RSA"},
+                                                {"EdDSA", "ED25519"}};
+  for (const auto& [algorithm, kind] : keys) {
+    REQUIRE(TestProcess({"sh", "-c", "openssl genpkey -quiet -out \"$0\" -algorithm " + kind, file}).succeeds());
+    const ProtectedServer site;
+    const OAuthOptions oauth{.grant = ClientCredentials(),
+                             .client = {.id = "ci", .private_key = read_file(file), .key_id = "k"}};
+    connect(dial(site.server.url(), {.oauth = oauth}));
+    const std::string jwt = site.grants("client_credentials").at(0).at("client_assertion");
+    CHECK(TestProcess({"node", "-e", verify, file, algorithm, jwt}).succeeds());
+  }
+}
+
+std::string status_of_visit(std::uint16_t port, const std::string& target) {
+  const internal::Descriptor socket(connect_to_loopback(port));
+  const std::string request = "GET " + target + " HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n";
+  send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL);
+  std::array<char, 13> line{};
+  recv(socket.get(), line.data(), line.size() - 1, MSG_WAITALL);
+  return line.data();
+}
+
+TEST_CASE("the loopback receiver waits for its own login, past idle connections and stray requests") {
+  Events<std::string> opened;
+  const Login login = loopback_browser({.open = opened.sink()})();
+  const std::uint16_t port = internal::Url::parse(login.redirect_uri)->port;
+  const std::string page = "http://127.0.0.1/authorize?state=ours";
+  auto came_back = std::async(std::launch::async, login.visit, page, std::stop_token());
+  CHECK(opened.wait() == page);
+  const internal::Descriptor idle(connect_to_loopback(port));
+  CHECK(status_of_visit(port, "/favicon.ico") == "HTTP/1.1 404");
+  CHECK(status_of_visit(port, "/callback?code=c&state=theirs") == "HTTP/1.1 404");
+  CHECK(status_of_visit(port, "/callback?code=c&state=ours") == "HTTP/1.1 200");
+  CHECK(came_back.get() == login.redirect_uri + "?code=c&state=ours");
+
+  const std::stop_source stop;
+  auto abandoned = std::async(std::launch::async, login.visit, page, stop.get_token());
+  opened.wait(2);
+  stop.request_stop();
+  CHECK_THROWS_AS(abandoned.get(), CancelledError);
+  CHECK_THROWS_AS(loopback_browser({.port = port})(), AuthorizationError);
+}
+
+TEST_CASE("the browser gets the URL as one argument, and a missing one fails the login at once") {
+  const TempFolder folder;
+  write_file(folder / "my browser", "#!/bin/sh\nprintf %s \"$1\" >\"$0.pipe\"\n");
+  permissions(folder / "my browser", std::filesystem::perms::owner_all);
+  REQUIRE(TestProcess({"mkfifo", folder / "my browser.pipe"}).succeeds());
+  const std::string url = "http://127.0.0.1/?a=$(b)&c='d';";
+  setenv("BROWSER", (folder / "my browser").c_str(), 1);
+  REQUIRE(open_in_browser(url));
+  CHECK(read_file(folder / "my browser.pipe") == url);
+  CHECK_THROWS_AS(open_in_browser("--help"), UsageError);
+
+  setenv("BROWSER", (folder / "missing").c_str(), 1);
+  const ProtectedServer site;
+  const DialOptions options{.oauth = OAuthOptions{.browser = loopback_browser()}};
+  CHECK_CONTAINS(thrown<AuthorizationError>([&] { return connect(dial(site.server.url(), options)); }).what(),
+                 "no browser");
+  unsetenv("BROWSER");
+}
+
+}  // namespace
+}  // namespace parley::test

@@ -1,0 +1,2 @@
+parley_test_suite(stdio)
+add_dependencies(test-stdio sample-server)

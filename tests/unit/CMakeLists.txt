@@ -1,1 +1,0 @@
-parley_test_suite(unit)

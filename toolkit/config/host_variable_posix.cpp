@@ -1,0 +1,8 @@
+#include <cstdlib>
+
+#include "toolkit/config/host_variable.hpp"
+
+std::optional<std::string> parley::internal::config::host_variable(const std::string& name) {
+  const char* value = std::getenv(name.c_str());
+  return value == nullptr ? std::nullopt : std::optional<std::string>(value);
+}

@@ -1,0 +1,188 @@
+// Compares everything in two contracts but the schemas.
+#include "parley/diff.hpp"
+
+#include <algorithm>
+
+#include "client/base/text.hpp"
+#include "toolkit/contract/schema_diff.hpp"
+
+namespace parley {
+namespace internal::contract {
+namespace {
+
+using Names = std::initializer_list<std::string_view>;
+
+bool is_among(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
+
+std::set<std::string_view> keys_of_both(const Json& before, const Json& after) {
+  std::set<std::string_view> keys;
+  for (const Json* object : {&before, &after})
+    for (const auto& member : object->members()) keys.insert(member.key);
+  return keys;
+}
+
+class ContractDiff {
+ public:
+  std::vector<Change> run(const Snapshot& before, const Snapshot& after) {
+    const Json was = before.json();
+    const Json is = after.json();
+    if (before.revision != after.revision)
+      add(after.revision < before.revision ? Impact::breaking : Impact::review, "revision",
+          change_sentence("the protocol revision", was["revision"], is["revision"]));
+    if (before.client_capabilities != after.client_capabilities)
+      add(Impact::review, "client",
+          change_sentence("what the client declared", before.client_capabilities, after.client_capabilities));
+    if (before.instructions != after.instructions)
+      add(Impact::safe, "instructions", change_sentence("the text", was["instructions"], is["instructions"]));
+    other_fields("server", was["server"], is["server"], {"version", "extensions"});
+    capabilities("capabilities", before.capabilities, after.capabilities);
+    capabilities("server.extensions", was["server"]["extensions"], is["server"]["extensions"]);
+    list("tools", "tool", "name", was["tools"], is["tools"], &ContractDiff::tool);
+    list("resources", "resource", "uri", was["resources"], is["resources"], &ContractDiff::resource);
+    list("templates", "template", "uriTemplate", was["templates"], is["templates"], &ContractDiff::resource);
+    list("prompts", "prompt", "name", was["prompts"], is["prompts"], &ContractDiff::prompt);
+    return std::move(changes_);
+  }
+
+ private:
+  using Compare = void (ContractDiff::*)(const std::string& path, const Json& before, const Json& after);
+
+  void add(Impact impact, std::string path, std::string message) {
+    changes_.push_back({impact, std::move(path), std::move(message)});
+  }
+
+  void capabilities(const std::string& parent, const Json& before, const Json& after) {
+    const auto declared = [](const Json& value) { return !value.is_null() && value != false; };
+    const auto setting = [](const Json& value) {
+      return value.is_object() || value == true || value == Json::array() ? nullptr : value;
+    };
+    for (const std::string_view key : keys_of_both(before, after)) {
+      const std::string path = member_path(parent, key);
+      const Json& was = before[key];
+      const Json& is = after[key];
+      if (declared(was) && declared(is)) {
+        if (setting(was) != setting(is)) add(Impact::review, path, change_sentence("the capability", was, is));
+        capabilities(path, was, is);
+      } else if (declared(was)) {
+        add(Impact::breaking, path, "the capability was removed");
+      } else if (declared(is)) {
+        add(Impact::safe, path, "there is a new capability");
+      }
+    }
+  }
+
+  void list(const std::string& parent, std::string_view noun, std::string_view key, const Json& before,
+            const Json& after, Compare compare) {
+    std::map<std::string_view, std::pair<const Json*, const Json*>> entries;
+    for (const Json& entry : before) entries[entry[key].string_or({})].first = &entry;
+    for (const Json& entry : after) entries[entry[key].string_or({})].second = &entry;
+    for (const auto& [name, sides] : entries) {
+      const auto [was, is] = sides;
+      const std::string path = member_path(parent, name);
+      if (is == nullptr) {
+        add(Impact::breaking, path, concat("the ", noun, " was removed"));
+      } else if (was != nullptr) {
+        (this->*compare)(path, *was, *is);
+      } else if (noun == "argument" && (*is)["required"] == true) {
+        add(Impact::breaking, path, "there is a new required argument");
+      } else {
+        add(Impact::safe, path, concat("there is a new ", noun));
+      }
+    }
+  }
+
+  /// Words for people change freely. Anything else may be added, but someone may rely on what was there.
+  void other_fields(const std::string& path, const Json& before, const Json& after, Names handled) {
+    for (const std::string_view key : keys_of_both(before, after)) {
+      if (is_among(key, handled) || before[key] == after[key]) continue;
+      const bool wording = is_among(key, {"name", "title", "description", "icons", "annotations", "websiteUrl"});
+      const Impact otherwise = key == "mimeType" ? Impact::breaking : Impact::review;
+      add(wording || before[key].is_null() ? Impact::safe : otherwise, path,
+          change_sentence(key, before[key], after[key]));
+    }
+  }
+
+  void tool(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"inputSchema", "outputSchema", "annotations", "execution"});
+    hints(path + ".annotations", before["annotations"], after["annotations"]);
+    task_support(path + ".execution", before["execution"], after["execution"]);
+    diff_schemas(before["inputSchema"], after["inputSchema"], Flow::input, path + ".input", changes_);
+    const Json& was = before["outputSchema"];
+    const Json& is = after["outputSchema"];
+    if (was.is_null() == is.is_null()) return diff_schemas(was, is, Flow::output, path + ".output", changes_);
+    add(is.is_null() ? Impact::breaking : Impact::safe, path + ".output",
+        is.is_null() ? "the output schema was removed" : "there is a new output schema");
+  }
+
+  void hints(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"});
+    // An absent hint promises nothing. A read-only tool is also harmless and idempotent.
+    const auto promise = [&](std::string_view hint, bool value, std::string_view quality, Impact if_broken) {
+      const auto holds = [&](const Json& hints) {
+        return hints[hint] == value || (hint != "openWorldHint" && hints["readOnlyHint"] == true);
+      };
+      if (holds(before) == holds(after)) return false;
+      add(holds(after) ? Impact::safe : if_broken, path,
+          concat("the tool is ", holds(after) ? "now " : "no longer ", quality));
+      return true;
+    };
+    promise("openWorldHint", false, "confined to a closed world", Impact::review);
+    if (promise("readOnlyHint", true, "read-only", Impact::breaking)) return;
+    promise("destructiveHint", false, "non-destructive", Impact::review);
+    promise("idempotentHint", true, "idempotent", Impact::review);
+  }
+
+  void task_support(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"taskSupport"});
+    const std::string_view was = before["taskSupport"].string_or("forbidden");
+    const std::string_view is = after["taskSupport"].string_or("forbidden");
+    if (was != is)
+      add(is == "optional" ? Impact::safe : Impact::breaking, path, change_sentence("taskSupport", was, is));
+  }
+
+  void resource(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {});
+  }
+
+  void prompt(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"arguments"});
+    list(path + ".arguments", "argument", "name", before["arguments"], after["arguments"], &ContractDiff::argument);
+  }
+
+  void argument(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"required"});
+    if (before["required"] == after["required"]) return;
+    const bool required = after["required"] == true;
+    add(required ? Impact::breaking : Impact::safe, path,
+        concat("the argument became ", required ? "required" : "optional"));
+  }
+
+  std::vector<Change> changes_;
+};
+
+}  // namespace
+}  // namespace internal::contract
+
+Diff diff(const Snapshot& before, const Snapshot& after) {
+  std::vector<Change> changes = internal::contract::ContractDiff().run(before, after);
+  const auto order = [](const Change& change) {
+    return std::tuple<int, std::string_view, std::string_view>(-static_cast<int>(change.impact), change.path,
+                                                               change.message);
+  };
+  std::ranges::sort(changes, {}, order);
+  changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
+  return {std::move(changes)};
+}
+
+bool Diff::compatible() const noexcept {
+  return std::ranges::all_of(changes, [](const Change& change) { return change.impact == Impact::safe; });
+}
+
+std::string Diff::text() const {
+  std::string lines;
+  for (const auto& [impact, path, message] : changes)
+    lines += internal::concat(to_json(impact).as_string(), " ", path, ": ", message, "\n");
+  return lines;
+}
+
+}  // namespace parley

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "toolkit/contract/shape.hpp"
+
+namespace parley::internal::contract {
+
+/// The alternative of the other schema that an alternative is compared with.
+struct Partner {
+  const Variant* variant = nullptr;  ///< Null when none could hold its values.
+  bool guessed = false;              ///< Others could too, so a value that this one refuses may still be allowed.
+};
+
+/// A partner for each of `sources`, without looking inside their members. A poor choice can raise a false alarm but
+/// cannot hide a change.
+std::vector<Partner> find_partners(const std::vector<Variant>& sources, const std::vector<Variant>& targets,
+                                   Allowance& allowance);
+
+}  // namespace parley::internal::contract

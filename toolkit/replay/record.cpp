@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <atomic>
+
+#include "client/json/parse.hpp"
+#include "parley/fields.hpp"
+#include "toolkit/replay/redactor.hpp"
+#include "toolkit/replay/tape.hpp"
+
+namespace parley {
+namespace internal {
+namespace {
+
+/// Writes down what the server's side of one connection does, and passes it on.
+class Tap : public Receiver {
+ public:
+  using Kind = TapeEvent::Kind;
+
+  Tap(std::shared_ptr<Receiver> client, std::shared_ptr<Tape> tape, const RecordOptions& options)
+      : client_(std::move(client)), tape_(std::move(tape)), redactor_(options) {
+    const std::lock_guard lock(tape_->mutex);
+    connection_ = ++tape_->connections;
+  }
+
+  void sending(const Outgoing& message) {
+    {
+      const std::lock_guard lock(tape_->mutex);
+      for (const auto& [name, value] : message.headers) redactor_.learn(name, value);
+    }
+    if (const Parsed parsed = parse_first(std::string(message.text), {}); parsed.value.is_object())
+      add(Kind::sent, parsed.value);
+  }
+  void closing() noexcept { closing_ = true; }
+
+  void receive(std::string text) override {
+    if (!add_messages(text)) {
+      // A banner may stand directly in front of a message.
+      const std::size_t start = text.find("{\"");
+      const bool found = start != std::string::npos && add_messages(text.substr(start));
+      add(Kind::text, found ? text.substr(0, start) : text);
+    }
+    client_->receive(std::move(text));
+  }
+  void closed(ConnectionError why) override {
+    if (!closing_) add(Kind::closed, without_output(why));
+    client_->closed(std::move(why));
+  }
+  void failed(RequestId id, std::exception_ptr error) override {
+    add_failure(id, error);
+    client_->failed(id, std::move(error));
+  }
+  void expired(std::optional<RequestId> refused) override {
+    add(Kind::expired, {{"id", to_json(refused)}});
+    client_->expired(refused);
+  }
+  void diagnostic(Diagnostic diagnostic) override {
+    add(Kind::diagnostic, to_json(diagnostic));
+    client_->diagnostic(std::move(diagnostic));
+  }
+  void oversized(std::string head, std::string tail, Excess excess) override {
+    client_->oversized(std::move(head), std::move(tail), excess);
+  }
+  void waiting_for_person(bool waiting) override { client_->waiting_for_person(waiting); }
+  void server_output(std::string text) override { client_->server_output(std::move(text)); }
+
+  void add_failure(RequestId id, const std::exception_ptr& thrown) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+      add(Kind::failed, without_output(error).set("id", id));
+    }
+  }
+
+ private:
+  static Json without_output(const Error& error) {
+    Json json = error.to_json().erase("stderr").erase("httpBody");
+    return json.contains("cause") ? json.erase("message") : json;
+  }
+
+  /// Adds a message or a batch. False when the text is neither.
+  bool add_messages(const std::string& text) {
+    const Parsed parsed = parse_first(text, {});
+    const Json messages = parsed.value.is_array() ? parsed.value : Json::array({parsed.value});
+    if (!parsed.error.empty() || messages.empty() || !std::ranges::all_of(messages, &Json::is_object)) return false;
+    for (const Json& message : messages) add(Kind::received, message);
+    if (!parsed.rest.empty()) add(Kind::text, parsed.rest);
+    return true;
+  }
+
+  void add(Kind kind, const Json& value) {
+    const std::lock_guard lock(tape_->mutex);
+    tape_->events.push_back({connection_, kind, redactor_.redact(value)});
+  }
+
+  std::shared_ptr<Receiver> client_;
+  std::shared_ptr<Tape> tape_;
+  Redactor redactor_;  ///< Guarded by the tape's mutex.
+  std::uint64_t connection_ = 0;
+  std::atomic<bool> closing_ = false;
+};
+
+class TappedTransport : public Transport {
+ public:
+  TappedTransport(std::unique_ptr<Transport> inner, std::shared_ptr<Tap> tap)
+      : inner_(std::move(inner)), tap_(std::move(tap)) {}
+
+  void send(const Outgoing& message) override {
+    const std::shared_ptr tap = tap_;
+    tap->sending(message);
+    try {
+      inner_->send(message);
+    } catch (const Error&) {
+      if (message.id) tap->add_failure(*message.id, std::current_exception());
+      throw;
+    }
+  }
+  void close() override {
+    tap_->closing();
+    inner_->close();
+  }
+  void release(RequestId id, bool answered) override { inner_->release(id, answered); }
+  void when_ready(const std::function<void()>& ready) override { inner_->when_ready(ready); }
+
+ private:
+  std::unique_ptr<Transport> inner_;
+  std::shared_ptr<Tap> tap_;
+};
+
+}  // namespace
+}  // namespace internal
+
+Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions options) {
+  const std::lock_guard lock(recording.tape_->mutex);
+  recording.tape_->http = endpoint.http;
+  endpoint.open = [open = std::move(endpoint.open), tape = recording.tape_, options = std::move(options)](
+                      std::shared_ptr<Receiver> receiver, const Limits& limits) {
+    const auto tap = std::make_shared<internal::Tap>(std::move(receiver), tape, options);
+    return std::make_unique<internal::TappedTransport>(open(tap, limits), tap);
+  };
+  return endpoint;
+}
+
+}  // namespace parley

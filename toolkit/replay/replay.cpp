@@ -1,0 +1,209 @@
+#include <atomic>
+
+#include "client/base/text.hpp"
+#include "client/base/utf8.hpp"
+#include "client/json/parse.hpp"
+#include "client/runtime/loop.hpp"
+#include "parley/fields.hpp"
+#include "toolkit/replay/redactor.hpp"
+#include "toolkit/replay/script.hpp"
+
+namespace parley {
+namespace internal {
+namespace {
+
+ConnectionError recorded_connection_error(const Json& json) {
+  const auto number = [&](std::string_view key) {
+    return json[key].fits_int() ? std::optional(static_cast<int>(json[key].as_int())) : std::nullopt;
+  };
+  return ConnectionError(json["cause"].string_or("the recorded connection ended"),
+                         {.delivery = json["delivery"] == "not_sent" ? Delivery::not_sent : Delivery::outcome_unknown,
+                          .exit_code = number("exitCode"),
+                          .signal = number("signal"),
+                          .http_status = number("httpStatus")});
+}
+
+std::exception_ptr recorded_error(const Json& json) {
+  const std::string message(json["message"].string_or("the recorded request failed"));
+  if (json["kind"] == "connection") return std::make_exception_ptr(recorded_connection_error(json));
+  if (json["kind"] == "authorization") return std::make_exception_ptr(AuthorizationError(message));
+  if (json["kind"] == "timeout") return std::make_exception_ptr(TimeoutError(message));
+  return std::make_exception_ptr(ProtocolError(message));
+}
+
+UsageError replay_miss(std::string_view what, const Json& actual, const Json& nearest) {
+  constexpr std::size_t longest = 600;
+  const Json shown = Redactor({}).redact(actual);
+  return UsageError(concat("the recording has no ", what, "\n  wanted:  ", excerpt(essence_key(shown), longest),
+                           "\n  nearest: ", excerpt(essence_key(nearest), longest)),
+                    {{"wanted", shown}, {"nearest", nearest}});
+}
+
+class ReplayTransport : public Transport {
+ public:
+  ReplayTransport(std::shared_ptr<const ReplayScript> script, std::shared_ptr<Receiver> receiver)
+      : script_(std::move(script)), receiver_(std::move(receiver)) {
+    play({&script_->exchanges.front()});
+  }
+
+  void send(const Outgoing& outgoing) override {
+    const Json message = parse_first(std::string(outgoing.text), {}).value;
+    if (outgoing.method.empty()) return resume(message);
+    const Json essence = essence_of(message);
+    if (const RecordedExchange* exchange = take(essence, outgoing.repeatable)) {
+      if (outgoing.id) live_ids_[exchange->message["id"].dump()] = *outgoing.id;
+      play({exchange, outgoing.id, message["params"]["_meta"]["progressToken"]});
+    } else if (outgoing.method == "server/discover") {
+      // The session was recorded with a legacy revision pinned.
+      const Json error = {{"code", rpc_code::method_not_found}, {"message", "not in the recording"}};
+      deliver(Json{{"jsonrpc", "2.0"}, {"id", message["id"]}, {"error", error}}.dump());
+    } else if (outgoing.id) {
+      const auto [nearest, same] = script_->nearest(essence);
+      fail(*outgoing.id, replay_miss(same ? "further request like this" : "request like this", essence,
+                                     nearest != nullptr ? nearest->essence : nullptr));
+    }
+  }
+
+  void close() override { end(ConnectionError("the replay was closed")); }
+
+ private:
+  /// How far an exchange has been played, and for which request.
+  struct Playback {
+    const RecordedExchange* exchange = nullptr;
+    std::optional<RequestId> id{};
+    Json progress_token = nullptr;
+    std::size_t next = 0;
+  };
+
+  /// Equal requests get their recorded answers in turn. A harmless one can then have the last answer again.
+  const RecordedExchange* take(const Json& essence, bool repeatable) {
+    const auto& index = script_->by_essence;
+    auto found = index.find(essence_key(essence));
+    if (found == index.end()) found = index.find(essence_key(Redactor({}).redact(essence)));
+    if (found == index.end()) {
+      const auto [nearest, same] = script_->nearest(essence);
+      if (!same) return nullptr;
+      found = index.find(essence_key(nearest->essence));
+    }
+    const std::vector<std::size_t>& turns = found->second;
+    const std::size_t turn = taken_[&turns]++;
+    if (turn >= turns.size() && !repeatable) return nullptr;
+    return &script_->exchanges[turns[std::min(turn, turns.size() - 1)]];
+  }
+
+  void play(Playback playback) {
+    const std::vector<Cue>& cues = playback.exchange->cues;
+    while (playback.next < cues.size()) {
+      const Cue& cue = cues[playback.next++];
+      perform(cue.event, playback);
+      // A call's outcome waits for the client to answer the server's question, as it did when recorded.
+      if (cue.answer && cue.event.value["method"] != "roots/list") {
+        waiting_[cue.event.value["id"].dump()] = playback;
+        return;
+      }
+    }
+  }
+
+  void resume(const Json& reply) {
+    const auto waiting = waiting_.extract(reply["id"].dump());
+    if (waiting.empty()) return;
+    const Playback& playback = waiting.mapped();
+    const Json recorded = playback.exchange->cues[playback.next - 1].answer.value_or(nullptr);
+    if (!playback.id || distance_between(recorded["result"], reply["result"]) == 0) return play(playback);
+    fail(*playback.id,
+         replay_miss("such answer to the server's question", Json(reply).erase("id"), Json(recorded).erase("id")));
+  }
+
+  void perform(const TapeEvent& event, const Playback& playback) {
+    const Json& value = event.value;
+    switch (event.kind) {
+      case TapeEvent::Kind::received:
+        return deliver(with_live_ids(value, playback).dump());
+      case TapeEvent::Kind::text:
+        return deliver(std::string(value.string_or({})));
+      case TapeEvent::Kind::failed:
+        if (playback.id)
+          post([id = *playback.id, value](Receiver& client) { client.failed(id, recorded_error(value)); });
+        return;
+      case TapeEvent::Kind::expired:
+        return post(
+            [id = value["id"].is_null() ? std::nullopt : playback.id](Receiver& client) { client.expired(id); });
+      case TapeEvent::Kind::diagnostic:
+        return post([value](Receiver& client) {
+          Diagnostic diagnostic{DiagnosticKind::transport};
+          detail::Decoder().read(value, diagnostic, {});
+          client.diagnostic(diagnostic);
+        });
+      case TapeEvent::Kind::closed:
+        return end(recorded_connection_error(value));
+      case TapeEvent::Kind::sent:
+        return;
+    }
+  }
+
+  [[nodiscard]] Json with_live_ids(Json message, const Playback& playback) const {
+    if (!message.contains("method") && !message["id"].is_null()) {
+      // A reply to a request that is not being replayed must not pass for a reply to one that is.
+      const Json& recorded = playback.exchange->message["id"];
+      const bool ours = playback.id && (message["id"] == recorded || message["id"] == Json(recorded.dump()));
+      message.set("id", ours ? *playback.id : -1);
+    }
+    if (message["params"].contains("progressToken"))
+      message.set("params",
+                  Json(message["params"])
+                      .set("progressToken", playback.progress_token.is_null() ? -1 : playback.progress_token));
+    for (const std::string_view part : {"params", "result"}) {
+      const Json* recorded = message[part]["_meta"].find(subscription_id_key);
+      if (recorded == nullptr) continue;
+      const auto live = live_ids_.find(recorded->dump());
+      const Json meta =
+          Json(message[part]["_meta"]).set(subscription_id_key, live == live_ids_.end() ? -1 : live->second);
+      message.set(part, Json(message[part]).set("_meta", meta));
+    }
+    return message;
+  }
+
+  void post(std::function<void(Receiver&)> job) {
+    if (!ended_) shared_loop().post([receiver = receiver_, job = std::move(job)] { job(*receiver); });
+  }
+  void deliver(std::string text) {
+    post([text = std::move(text)](Receiver& client) mutable { client.receive(std::move(text)); });
+  }
+  void fail(RequestId id, const UsageError& error) {
+    post([id, error](Receiver& client) { client.failed(id, std::make_exception_ptr(error)); });
+  }
+  void end(const ConnectionError& why) {
+    post([why](Receiver& client) { client.closed(why); });
+    ended_ = true;
+  }
+
+  std::shared_ptr<const ReplayScript> script_;
+  std::shared_ptr<Receiver> receiver_;
+  std::map<const std::vector<std::size_t>*, std::size_t> taken_;
+  std::map<std::string, Playback> waiting_;
+  std::map<std::string, RequestId> live_ids_;
+  bool ended_ = false;
+};
+
+struct ReplaySource {
+  std::vector<ReplayScript> scripts;
+  std::atomic<std::size_t> opened = 0;
+};
+
+}  // namespace
+}  // namespace internal
+
+Endpoint replay(const Recording& recording) {
+  const std::lock_guard lock(recording.tape_->mutex);
+  const auto source = std::make_shared<internal::ReplaySource>();
+  source->scripts = internal::scripts_from(recording.tape_->events);
+  if (source->scripts.empty()) throw UsageError("the recording holds no connection");
+  const auto open = [source](std::shared_ptr<Receiver> receiver, const Limits& /*limits*/) {
+    const internal::ReplayScript* script = &source->scripts[source->opened++ % source->scripts.size()];
+    return std::make_unique<internal::ReplayTransport>(std::shared_ptr<const internal::ReplayScript>(source, script),
+                                                       std::move(receiver));
+  };
+  return {.name = "replay", .open = open, .http = recording.tape_->http};
+}
+
+}  // namespace parley

@@ -1,0 +1,131 @@
+#include "toolkit/replay/script.hpp"
+
+#include <set>
+
+#include "toolkit/replay/redactor.hpp"
+
+namespace parley::internal {
+namespace {
+
+/// An id echoed as a string is still that id.
+std::string id_text(const Json& id) { return id.is_string() ? std::string(id.as_string()) : id.dump(); }
+
+/// Works out which message of the client's caused each thing that the server did.
+class ScriptWriter {
+ public:
+  void add(const TapeEvent& event) {
+    if (event.kind == TapeEvent::Kind::sent) return add_sent(event.value);
+    const std::size_t cause = cause_of(event);
+    std::vector<Cue>& cues = script_.exchanges[cause].cues;
+    if (event.value.contains("method") && event.value.contains("id"))
+      questions_[id_text(event.value["id"])] = {cause, cues.size()};
+    cues.push_back({event});
+  }
+  ReplayScript take() { return std::move(script_); }
+
+ private:
+  using Index = std::map<std::string, std::size_t>;
+
+  void add_sent(const Json& message) {
+    if (!message.contains("method")) {
+      if (const auto question = questions_.find(id_text(message["id"])); question != questions_.end())
+        script_.exchanges[question->second.first].cues[question->second.second].answer = message;
+      return;
+    }
+    if (message["method"] == "notifications/cancelled") {
+      if (const auto request = look_up(requests_, message["params"]["requestId"])) open_.erase(*request);
+      return;
+    }
+    const std::size_t index = script_.exchanges.size();
+    script_.exchanges.push_back({message, essence_of(message)});
+    script_.by_essence[essence_key(script_.exchanges.back().essence)].push_back(index);
+    if (!message.contains("id")) return;
+    requests_[id_text(message["id"])] = index;
+    if (const Json* token = message["params"]["_meta"].find("progressToken")) tokens_[id_text(*token)] = index;
+    // These two may stay unanswered for good, while other things happen.
+    if (message["method"] != "server/discover" && message["method"] != "subscriptions/listen") open_.insert(index);
+  }
+
+  std::size_t cause_of(const TapeEvent& event) {
+    const Json& value = event.value;
+    if (const auto request = value.contains("method") ? std::nullopt : look_up(requests_, value["id"])) {
+      open_.erase(*request);
+      return *request;
+    }
+    if (const auto request = look_up(tokens_, value["params"]["progressToken"])) return *request;
+    const std::size_t latest = open_.empty() ? script_.exchanges.size() - 1 : *open_.rbegin();
+    if (value["method"] != "notifications/subscriptions/acknowledged") return latest;
+    return look_up(requests_, value["params"]["_meta"][subscription_id_key]).value_or(latest);
+  }
+
+  static std::optional<std::size_t> look_up(const Index& index, const Json& id) {
+    const auto found = index.find(id_text(id));
+    return found == index.end() ? std::nullopt : std::optional(found->second);
+  }
+
+  ReplayScript script_;
+  Index requests_;
+  Index tokens_;
+  std::set<std::size_t> open_;
+  std::map<std::string, std::pair<std::size_t, std::size_t>> questions_;
+};
+
+bool fits_redacted(std::string_view recorded, std::string_view actual) {
+  const std::size_t first = recorded.find(redaction_mark);
+  return first != std::string_view::npos && actual.starts_with(recorded.substr(0, first)) &&
+         actual.ends_with(recorded.substr(recorded.rfind(redaction_mark) + redaction_mark.size()));
+}
+
+}  // namespace
+
+std::vector<ReplayScript> scripts_from(std::span<const TapeEvent> events) {
+  std::map<std::uint64_t, ScriptWriter> writers;
+  for (const TapeEvent& event : events) writers[event.connection].add(event);
+  std::vector<ReplayScript> scripts;
+  scripts.reserve(writers.size());
+  for (auto& writer : writers) scripts.push_back(writer.second.take());
+  return scripts;
+}
+
+Json essence_of(const Json& message) {
+  Json params = message["params"].is_object() ? message["params"] : Json();
+  Json meta = params["_meta"];
+  for (const std::string_view key :
+       {"progressToken", "traceparent", "tracestate", "baggage", "io.modelcontextprotocol/clientInfo",
+        "io.modelcontextprotocol/clientCapabilities", "io.modelcontextprotocol/logLevel"})
+    meta.erase(key);
+  params.erase("_meta");
+  if (!meta.empty()) params.set("_meta", meta);
+  if (message["method"] == "initialize") params.erase("clientInfo").erase("capabilities");
+  return {{"method", message["method"]}, {"params", params}};
+}
+
+std::string essence_key(const Json& essence) { return essence.dump({.sort_keys = true}); }
+
+std::size_t distance_between(const Json& recorded, const Json& actual) {
+  if (recorded.type() != actual.type() || recorded.empty())
+    return recorded == actual || (actual.is_string() && fits_redacted(recorded.string_or({}), actual.as_string())) ? 0
+                                                                                                                   : 1;
+  std::size_t total = recorded.is_array() && recorded.size() != actual.size() ? 1 : 0;
+  for (std::size_t index = 0; recorded.is_array() && index < recorded.size(); ++index)
+    total += distance_between(recorded[index], actual[index]);
+  for (const auto& [key, value] : recorded.members())
+    total += actual.contains(key) ? distance_between(value, actual[key]) : 1;
+  for (const auto& member : actual.members()) total += recorded.contains(member.key) ? 0U : 1U;
+  return total;
+}
+
+std::pair<const RecordedExchange*, bool> ReplayScript::nearest(const Json& essence) const {
+  const RecordedExchange* best = nullptr;
+  std::tuple<bool, bool, std::size_t> least;
+  for (const RecordedExchange& exchange : std::span(exchanges).subspan(1)) {
+    const Json& recorded = exchange.essence;
+    const std::tuple distance{recorded["method"] != essence["method"],
+                              recorded["params"]["name"] != essence["params"]["name"],
+                              distance_between(recorded, essence)};
+    if (best == nullptr || distance < least) std::tie(best, least) = std::tuple(&exchange, distance);
+  }
+  return {best, best != nullptr && std::get<2>(least) == 0};
+}
+
+}  // namespace parley::internal
