@@ -104,6 +104,11 @@ void send_request(Operation& operation, const Method& method, const Json& params
                   std::optional<Exchange>& exchange, Job on_end) {
   Session& session = operation.session();
   const CallOptions& options = operation.options();
+  // Here, so that it holds for `Client::request` too.
+  if (const auto& allows = session.endpoint().allows_tool; allows && method.name == "tools/call") {
+    const std::string_view name = params["name"].string_or("");
+    if (!allows(name)) throw UsageError(concat("tool ", in_quotes(name), " is excluded by this server's settings"));
+  }
   std::optional<Stamp> own_stamp;
   if (!options.meta.empty()) own_stamp = session.stamp().with(options.meta);
 

@@ -8,6 +8,8 @@ namespace {
 using Definition = std::shared_ptr<ToolDefinition>;
 
 void drop_unusable_tools(const Operation& operation, std::vector<Tool>& tools) {
+  if (const auto& allows = operation.session().endpoint().allows_tool)
+    std::erase_if(tools, [&](const Tool& tool) { return !allows(tool.name); });
   if (!operation.session().era().mirrors_arguments(operation.session())) return;
   std::erase_if(tools, [&](const Tool& tool) {
     const MirroredArguments mirrored(tool.input_schema);

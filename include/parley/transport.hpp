@@ -14,6 +14,7 @@
 #include "parley/error.hpp"
 #include "parley/limits.hpp"
 #include "parley/revision.hpp"
+#include "parley/secrets.hpp"
 
 namespace parley {
 
@@ -98,6 +99,10 @@ struct Endpoint {
   bool changing_credentials = false;
   /// Protocol extensions that the transport itself carries out, with their settings. A modern client declares them.
   Json extensions{};
+  /// What `spawn` and `dial` were given or obtain. Add your own, and they are kept out of every report too.
+  Secrets secrets{};
+  /// If set, a tool whose name it refuses is not listed, and calling it throws `UsageError`. Called from any thread.
+  std::function<bool(std::string_view tool)> allows_tool{};
 };
 
 }  // namespace parley
