@@ -32,7 +32,7 @@ Json through_discovery(const Json& json) {
   return Json(json)
       .set("capabilities", server.capabilities.json())
       .set("instructions", to_json(server.instructions))
-      .set("_meta", {{internal::meta_key::server_info, to_json(server.info)}});
+      .set("_meta", {{meta_key::server_info, to_json(server.info)}});
 }
 
 Json through_input_request(const Json& request) {
@@ -75,8 +75,7 @@ Json through_request(const Json& request) {
         options);
   Json sent = rig.server.received(method).at(0);
   Json meta = sent["params"]["_meta"];
-  for (const auto key : {internal::meta_key::client_info, internal::meta_key::client_capabilities})
-    meta.set(key, params["_meta"][key]);
+  for (const auto key : {meta_key::client_info, meta_key::client_capabilities}) meta.set(key, params["_meta"][key]);
   return sent.set("id", request["id"]).set("params", Json(sent["params"]).set("_meta", meta));
 }
 
