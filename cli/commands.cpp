@@ -26,6 +26,28 @@ std::span<const Command> commands() {
   return table;
 }
 
+std::string error_report(const Error& error) {
+  const Json details = error.to_json();
+  std::string report(details["fullMessage"].string_or(error.what()));
+  const auto add = [&](std::string_view key, std::string_view heading) {
+    std::string_view text = details[key].string_or({});
+    text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
+    if (!text.empty() && report.find(text) == std::string::npos) report.append("\n").append(heading).append(text);
+  };
+  add("serverMessage", "The server's whole message:\n");
+  add("httpBody", "Its reply starts with:\n");
+  add("stderr", "Its stderr ends with:\n");
+  add("searchPath", "PATH is ");
+  add("taskId", "Its task is ");
+  for (const Json& violation : details["violations"]) {
+    const std::string_view pointer = violation["pointer"].as_string();
+    const std::string line =
+        std::string(pointer.empty() ? "it" : pointer).append(" ").append(violation["message"].as_string());
+    if (std::string_view(error.what()).find(line) == std::string_view::npos) report.append("\n  ").append(line);
+  }
+  return report;
+}
+
 Exit exit_for(const Error& error) {
   switch (error.kind()) {
     case ErrorKind::usage:

@@ -9,6 +9,8 @@ namespace parley::cli {
 enum class Exit : std::uint8_t { success, failed, usage, capability, connection, timeout, server, authorization };
 
 Exit exit_for(const Error& error);
+/// The message, and on further lines the details that `what()` leaves out.
+std::string error_report(const Error& error);
 
 /// One row of the command table.
 struct Command {
@@ -28,6 +30,7 @@ Exit resources_command(const Invocation& given, Target& target);
 Exit templates_command(const Invocation& given, Target& target);
 Exit prompts_command(const Invocation& given, Target& target);
 Exit require_command(const Invocation& given, Target& target);
+// login.cpp
 Exit login_command(const Invocation& given, Target& target);
 // using.cpp
 Exit call_command(const Invocation& given, Target& target);

@@ -4,7 +4,6 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/lookup.hpp"
-#include "parley/token_store.hpp"
 
 namespace parley::cli {
 namespace {
@@ -123,16 +122,6 @@ Exit require_command(const Invocation& given, Target& target) {
     rows.push_back({{"ok", Style::green}, path});
   }
   given.json ? print_json(declared) : print_table({}, rows, false);
-  return Exit::success;
-}
-
-Exit login_command(const Invocation& given, Target& target) {
-  const Implementation server = target.connect().server_info();
-  if (given.json) {
-    print_json({{"serverInfo", to_json(server)}, {"tokenFile", default_token_file()}});
-  } else {
-    print({"Logged in to ", {one_line(server.name), Style::bold}, ". Tokens are kept in " + default_token_file()});
-  }
   return Exit::success;
 }
 

@@ -24,7 +24,7 @@ Exit execute(const Invocation& given) {
     return exit;
   } catch (const Error& error) {
     // A report left from an earlier run must not pass for this one's.
-    write_junit(given, {{.name = std::string(given.command->name), .failure = error.what(), .is_error = true}});
+    write_junit(given, {{.name = std::string(given.command->name), .failure = error_report(error), .is_error = true}});
     throw;
   }
 }
@@ -39,7 +39,7 @@ int execute_and_report(const std::vector<std::string>& words) {
     if (json) {
       print_json(error.to_json(), true);
     } else {
-      tell({{"parley: ", Style::red}, error.what()});
+      tell({{"parley: ", Style::red}, error_report(error)});
     }
     return interrupting_signal() != 0 ? signal_exit(interrupting_signal()) : static_cast<int>(exit_for(error));
   }

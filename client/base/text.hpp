@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace parley::internal {
 
@@ -23,6 +24,16 @@ std::string join(const Range& items, std::string_view separator = ", ") {
     first = false;
   }
   return text;
+}
+
+/// The parts of `text` between any of the `separators`, without the empty ones. They last as long as `text`.
+inline std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = text.find_first_not_of(separators); at != std::string_view::npos;) {
+    parts.push_back(text.substr(at, text.find_first_of(separators, at) - at));
+    at = text.find_first_not_of(separators, at + parts.back().size());
+  }
+  return parts;
 }
 
 /// Outside text, cut short and in JSON quotes, so that it cannot pass for our own words in a message.

@@ -1,7 +1,10 @@
 #include "parley/error.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "client/base/ascii.hpp"
+#include "client/base/error_access.hpp"
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
 #include "parley/fields.hpp"
@@ -26,11 +29,43 @@ void fields(auto& field, ConnectionFacts& facts) {
   field.sparse("stderr", facts.stderr_tail);
   field("httpStatus", facts.http_status);
   field.sparse("httpBody", facts.http_body);
+  field.sparse("searchPath", facts.search_path);
 }
 
 namespace {
 
 using Strings = std::vector<std::string>;
+
+/// Room for a cause, a URL and the way to fix it.
+constexpr std::size_t longest_message = 800;
+/// Room for a sentence or a short list of a server's own, inside a message.
+constexpr std::size_t longest_quote = 300;
+
+/// The start of the text, with one space for each run of control characters and the indentation after it.
+std::string on_one_line(std::string_view text, std::size_t bytes) {
+  std::string line;
+  bool in_gap = false;
+  for (const char character : internal::trim_space(text)) {
+    const bool control = static_cast<unsigned char>(character) < ' ' || character == '\x7f';
+    if (control && !in_gap) line += ' ';
+    in_gap = control || (in_gap && character == ' ');
+    if (!in_gap) line += character;
+    if (line.size() > bytes) break;
+  }
+  return internal::excerpt(line, bytes);
+}
+
+/// Copies `error` as the first of these classes that it is.
+template <class Class, class... Others>
+std::exception_ptr copy_as_first_of(const Error& error, const auto& change) {
+  if (const auto* exact = dynamic_cast<const Class*>(&error)) {
+    Class copy = *exact;
+    change(copy);
+    return std::make_exception_ptr(copy);
+  }
+  if constexpr (sizeof...(Others) > 0) return copy_as_first_of<Others...>(error, change);
+  return nullptr;
+}
 
 std::string capability_message(const Strings& missing, std::string_view method, std::string_view server,
                                Revision revision, const Json& declared) {
@@ -38,17 +73,15 @@ std::string capability_message(const Strings& missing, std::string_view method, 
   if (missing.empty()) return concat(method, " is not part of the revision that ", who, " speaks");
   const Strings paths = Capabilities(declared).paths();
   return concat(method.empty() ? "this client" : method, " needs ", join(missing), ", which ", who,
-                " did not declare. It declared ", paths.empty() ? "nothing" : internal::excerpt(join(paths), 1000),
+                " did not declare. It declared ",
+                paths.empty() ? "nothing" : internal::excerpt(join(paths), longest_quote),
                 ". If it serves more than it says, add the capability to `assume`.");
 }
 
 std::string connection_message(std::string_view cause, const ConnectionFacts& facts) {
-  std::string message(cause);
-  if (!facts.http_body.empty()) message += ": " + internal::excerpt(facts.http_body, 500);
-  const std::string_view tail = facts.stderr_tail;
-  if (const std::size_t last = tail.find_last_not_of(" \r\n"); last != std::string_view::npos)
-    message += concat("\nIts stderr ends with:\n", tail.substr(0, last + 1));
-  return message;
+  const std::string body = on_one_line(facts.http_body, longest_quote);
+  const bool web_page = body.starts_with('<') || internal::lower_case(body).find("<html") != std::string::npos;
+  return body.empty() || web_page ? std::string(cause) : concat(cause, ": ", body);
 }
 
 Json connection_details(std::string_view cause, const ConnectionFacts& facts) {
@@ -58,9 +91,12 @@ Json connection_details(std::string_view cause, const ConnectionFacts& facts) {
 }
 
 std::string validation_message(std::string_view subject, const std::vector<Violation>& violations) {
+  constexpr std::size_t most_named = 8;  // About as many as fit the line.
   Strings lines;
-  for (const auto& [pointer, message] : violations)
+  for (const auto& [pointer, message] : std::span(violations).first(std::min(violations.size(), most_named)))
     lines.push_back(concat(pointer.empty() ? "it" : pointer, " ", message));
+  if (violations.size() > most_named)
+    lines.push_back(concat("and ", std::to_string(violations.size() - most_named), " more"));
   return concat(subject, lines.empty() ? "" : ": ", join(lines, "; "));
 }
 
@@ -81,7 +117,39 @@ std::string_view to_string(ErrorKind kind) noexcept {
 }
 
 Error::Error(ErrorKind kind, const std::string& message, Json details)
-    : std::runtime_error(message), kind_(kind), details_(std::move(details)) {}
+    : std::runtime_error(on_one_line(message, longest_message)), kind_(kind), details_(std::move(details)) {
+  if (!details_.is_object()) details_ = Json();
+  if (message != std::runtime_error::what()) details_.set("fullMessage", message);
+}
+
+std::optional<std::string> Error::task_id() const {
+  const Json& id = details_["taskId"];
+  return id.is_string() ? std::optional<std::string>(id.as_string()) : std::nullopt;
+}
+
+std::exception_ptr internal::ErrorAccess::copy_with(const Error& error, const std::string& message,
+                                                    const Json& details) {
+  const auto change = [&](Error& copy) {
+    static_cast<std::runtime_error&>(copy) = std::runtime_error(message);
+    copy.details_ = details;
+  };
+  // Each class stands before its base.
+  return copy_as_first_of<CapabilityError, VersionError, RpcError, TimeoutError, CancelledError, ConnectionError,
+                          LimitError, ProtocolError, AuthorizationError, ValidationError, ParseError, UsageError,
+                          Error>(error, change);
+}
+
+std::exception_ptr with_detail(std::exception_ptr error, std::string_view key, Json value) {
+  if (!error) return error;
+  try {
+    std::rethrow_exception(error);
+  } catch (const Error& original) {
+    Json details = internal::ErrorAccess::details(original);
+    return internal::ErrorAccess::copy_with(original, original.what(), details.set(key, std::move(value)));
+  } catch (...) {
+    return error;
+  }
+}
 
 Json Error::to_json() const {
   Json json = {{"kind", to_string(kind_)}, {"message", what()}};
@@ -109,14 +177,16 @@ Json CapabilityError::declared() const { return details()["declared"]; }
 VersionError::VersionError(const Strings& client, const Strings& server)
     : Error(ErrorKind::version,
             concat("no common protocol revision: this client speaks ", join(client), "; the server speaks ",
-                   server.empty() ? "none of them" : internal::excerpt(join(server), 500)),
+                   server.empty() ? "none of them" : internal::excerpt(join(server), longest_quote)),
             {{"client", Json::array(client)}, {"server", Json::array(server)}}) {}
 
 Strings VersionError::client_revisions() const { return from_json<Strings>(details()["client"]); }
 Strings VersionError::server_revisions() const { return from_json<Strings>(details()["server"]); }
 
 RpcError::RpcError(std::int64_t code, std::string_view message, const Json& data, std::string_view context)
-    : Error(ErrorKind::rpc, concat(context, context.empty() ? "" : ": ", message, " (", std::to_string(code), ")"),
+    : Error(ErrorKind::rpc,
+            concat(context, context.empty() ? "" : ": ", on_one_line(message, 2 * longest_quote), " (",
+                   std::to_string(code), ")"),
             {{"code", code}, {"serverMessage", message}, {"data", data}}) {}
 
 std::int64_t RpcError::code() const { return details()["code"].as_int(); }
@@ -141,9 +211,9 @@ ConnectionFacts ConnectionError::facts() const {
 Delivery ConnectionError::delivery() const { return from_json<Delivery>(details()["delivery"]); }
 
 ConnectionError ConnectionError::with(Delivery delivery) const {
-  ConnectionFacts changed = facts();
-  changed.delivery = delivery;
-  return ConnectionError(cause(), changed);
+  ConnectionError changed = *this;
+  internal::ErrorAccess::details(changed).set("delivery", parley::to_json(delivery));
+  return changed;
 }
 
 ProtocolError::ProtocolError(const std::string& message, Json details)

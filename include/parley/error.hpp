@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -31,21 +32,33 @@ enum class ErrorKind : std::uint8_t {
 /// The enumerator's name. The text is static.
 std::string_view to_string(ErrorKind kind) noexcept;
 
-/// The base of everything that Parley throws.
+namespace internal {
+struct ErrorAccess;
+}
+
+/// The base of everything that Parley throws. `what()` is one short line, fit for a log or a model. A message that had
+/// to be shortened for that is kept whole in `to_json()`, as `fullMessage`.
 class Error : public std::runtime_error {
  public:
   [[nodiscard]] ErrorKind kind() const noexcept { return kind_; }
   /// An object with `kind`, `message` and the details of the derived class.
   [[nodiscard]] Json to_json() const;
+  /// The id of the server's task, if the call had become one. The task may still be running.
+  [[nodiscard]] std::optional<std::string> task_id() const;
 
  protected:
   Error(ErrorKind kind, const std::string& message, Json details = {});
   [[nodiscard]] const Json& details() const noexcept { return details_; }
 
  private:
+  friend struct internal::ErrorAccess;
   ErrorKind kind_;
   Json details_;
 };
+
+/// A copy of an error, of the same class, whose `to_json()` has one more member: "taskId" is what `task_id()` reads.
+/// Anything but a `parley::Error` is returned as it is.
+std::exception_ptr with_detail(std::exception_ptr error, std::string_view key, Json value);
 
 /// The server did not declare what a method or `require` needs. Nothing was sent.
 class CapabilityError : public Error {
@@ -126,12 +139,13 @@ struct ConnectionFacts {
   std::optional<int> http_status{};
   std::string http_body{};  ///< Its start, when it is long.
   std::optional<std::chrono::seconds> retry_after{};
+  std::string search_path{};  ///< The PATH in which a program was not found.
 };
 
 /// The server could not be reached, the connection was lost, or the client is closed.
 class ConnectionError : public Error {
  public:
-  /// `what()` is the cause followed by the tail of stderr or the HTTP body.
+  /// `what()` is the cause, with the start of an HTTP body that is not a web page. The rest is in `facts()`.
   explicit ConnectionError(std::string_view cause, const ConnectionFacts& facts = {});
   [[nodiscard]] std::string cause() const;
   [[nodiscard]] ConnectionFacts facts() const;

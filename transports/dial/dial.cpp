@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "client/base/text.hpp"
+#include "transports/dial/dial_secrets.hpp"
 #include "transports/http/http_transport.hpp"
 #include "transports/oauth/oauth_authorizer.hpp"
 
@@ -44,6 +45,7 @@ Endpoint dial(std::string_view url, DialOptions options) {
   if (options.token && options.oauth) throw UsageError("set either `token` or `oauth`, not both");
   if (options.max_requests == 0) throw UsageError("`max_requests` must be at least 1");
 
+  const Secrets secrets = internal::dial_secrets(url, options);
   internal::Remote remote{.url = server_url(url),
                           .headers = std::move(options.headers),
                           .route = {checked_tls(options.tls), options.proxy, options.unix_socket, options.http2},
@@ -53,14 +55,15 @@ Endpoint dial(std::string_view url, DialOptions options) {
   if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth));
 
   const auto shared = std::make_shared<const internal::Remote>(std::move(remote));
-  return {.name = shared->url.name(),
+  return {.name = secrets.redact(shared->url.name()),
           .open =
               [shared](std::shared_ptr<Receiver> receiver, const Limits& limits) {
                 return std::make_unique<internal::HttpTransport>(shared, std::move(receiver), limits);
               },
           .http = true,
           .changing_credentials = shared->authorizer != nullptr,
-          .extensions = extensions};
+          .extensions = extensions,
+          .secrets = secrets};
 }
 
 }  // namespace parley

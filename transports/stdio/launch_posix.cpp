@@ -18,9 +18,9 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): not every 
 namespace parley::internal {
 namespace {
 
-[[noreturn]] void throw_cannot_start(const Command& command, std::string_view why) {
+[[noreturn]] void throw_cannot_start(const Command& command, std::string_view why, std::string_view search_path = {}) {
   throw ConnectionError(concat("cannot start ", in_quotes(command.program), ": ", why),
-                        {.delivery = Delivery::not_sent});
+                        {.delivery = Delivery::not_sent, .search_path = std::string(search_path)});
 }
 
 void check_launch(const Command& command, int error) {
@@ -65,7 +65,7 @@ std::string find_program(const Command& command, const Environment& variables) {
     if (::access(candidate.c_str(), X_OK) == 0) return candidate;
     not_executable = concat(candidate, " is not executable, and ");
   }
-  throw_cannot_start(command, concat(not_executable, "no such program is in PATH (", folders, ")"));
+  throw_cannot_start(command, concat(not_executable, "no such program is in PATH"), folders);
 }
 
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
@@ -77,9 +77,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
 }
 
 pid_t spawn_with_streams(const Command& command, const std::array<int, 3>& streams) {
-  std::vector<std::string_view> host;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) host.emplace_back(*entry);
-  const Environment variables = child_environment(host, command.options);
+  const Environment variables = environment_for(command.options);
   const std::string program = find_program(command, variables);
   std::vector<std::string> entries;
   for (const auto& [name, value] : variables) entries.push_back(concat(name, "=", value));
@@ -123,6 +121,12 @@ pid_t spawn_with_streams(const Command& command, const std::array<int, 3>& strea
 }
 
 }  // namespace
+
+Environment environment_for(const SpawnOptions& options) {
+  std::vector<std::string_view> host;
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) host.emplace_back(*entry);
+  return child_environment(host, options);
+}
 
 Launched launch_process(const Command& command) {
   Pipe input = make_pipe(command);

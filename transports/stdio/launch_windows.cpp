@@ -23,6 +23,10 @@ constexpr DWORD pipe_buffer_bytes = 65536;
 constexpr std::size_t longest_program_line = 32766;
 constexpr std::size_t longest_batch_line = 8191;
 
+struct NotInPath {
+  std::string search_path;
+};
+
 void check_windows(bool succeeded) {
   if (!succeeded) throw std::system_error(static_cast<int>(::GetLastError()), std::system_category());
 }
@@ -61,15 +65,9 @@ struct CaselessOrder {
 using WideEnvironment = std::map<std::wstring, std::wstring, CaselessOrder>;
 
 WideEnvironment wide_environment(const SpawnOptions& options) {
-  wchar_t* const block = ::GetEnvironmentStringsW();
-  check_windows(block != nullptr);
-  const OnExit free_block([&] { ::FreeEnvironmentStringsW(block); });
-  std::vector<std::string> host;
-  for (std::wstring_view entry = block; !entry.empty(); entry = entry.data() + entry.size() + 1)
-    host.push_back(to_utf8(entry));
   WideEnvironment variables;
   // The caller's own go first, so that its PATH keeps out the host's Path.
-  for (const Environment& part : {options.env, child_environment({host.begin(), host.end()}, options)})
+  for (const Environment& part : {options.env, environment_for(options)})
     for (const auto& [name, value] : part) variables.emplace(to_utf16(name), to_utf16(value));
   return variables;
 }
@@ -109,9 +107,8 @@ fs::path find_program(const fs::path& name, const fs::path& cwd, const WideEnvir
         return fs::absolute(candidate).make_preferred();
     }
   }
-  throw std::invalid_argument(bare ? concat("no such program is in PATH (",
-                                            variables.contains(L"PATH") ? to_utf8(variables.at(L"PATH")) : "", ")")
-                                   : "there is no .exe, .com, .cmd or .bat file of that name");
+  if (bare) throw NotInPath{variables.contains(L"PATH") ? to_utf8(variables.at(L"PATH")) : ""};
+  throw std::invalid_argument("there is no .exe, .com, .cmd or .bat file of that name");
 }
 
 struct Invocation {
@@ -194,6 +191,16 @@ PROCESS_INFORMATION create_suspended(const Command& command, std::array<HANDLE, 
 
 }  // namespace
 
+Environment environment_for(const SpawnOptions& options) {
+  wchar_t* const block = ::GetEnvironmentStringsW();
+  check_windows(block != nullptr);
+  const OnExit free_block([&] { ::FreeEnvironmentStringsW(block); });
+  std::vector<std::string> host;
+  for (std::wstring_view entry = block; !entry.empty(); entry = entry.data() + entry.size() + 1)
+    host.push_back(to_utf8(entry));
+  return child_environment({host.begin(), host.end()}, options);
+}
+
 Launched launch_process(const Command& command) try {
   OwnedHandle job = make_job();
   Pipe input = make_pipe(PIPE_ACCESS_OUTBOUND);
@@ -212,6 +219,9 @@ Launched launch_process(const Command& command) try {
     throw;
   }
   return {std::move(job), std::move(process), std::move(input.ours), std::move(output.ours), std::move(errors.ours)};
+} catch (const NotInPath& error) {
+  throw ConnectionError(concat("cannot start ", in_quotes(command.program), ": no such program is in PATH"),
+                        {.delivery = Delivery::not_sent, .search_path = error.search_path});
 } catch (const std::exception& error) {
   throw ConnectionError(concat("cannot start ", in_quotes(command.program), ": ", repair_utf8(error.what())),
                         {.delivery = Delivery::not_sent});

@@ -78,7 +78,8 @@ TEST_CASE("URI templates expand at all four levels") {
 TEST_CASE("errors carry their details into JSON") {
   const ConnectionError error("it died",
                               {.exit_code = 3, .stderr_tail = "boom\n", .retry_after = std::chrono::seconds(5)});
-  CHECK(std::string(error.what()) == "it died\nIts stderr ends with:\nboom");
+  CHECK(std::string(error.what()) == "it died");
+  CHECK(error.to_json()["stderr"] == "boom\n");
   CHECK(error.to_json()["kind"] == "connection");
   CHECK(error.to_json()["exitCode"] == 3);
   CHECK(error.with(Delivery::not_sent).to_json()["delivery"] == "not_sent");

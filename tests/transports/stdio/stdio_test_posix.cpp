@@ -134,8 +134,9 @@ TEST_CASE("a command that cannot run gets an error that names the cause") {
     return std::string(thrown<ConnectionError>([&] { return connect(endpoint); }).what());
   };
   const SpawnOptions in_folder{.env = {{"PATH", folder.path().string()}}};
-  CHECK(why(spawn("absent", {}, in_folder)) ==
-        "cannot start \"absent\": no such program is in PATH (" + folder.path().string() + ")");
+  const auto absent = thrown<ConnectionError>([&] { return connect(spawn("absent", {}, in_folder)); });
+  CHECK(absent.what() == "cannot start \"absent\": no such program is in PATH"s);
+  CHECK(absent.facts().search_path == folder.path().string());
   CHECK_CONTAINS(why(spawn("plain", {}, in_folder)), "plain is not executable");
   CHECK_CONTAINS(why(spawn((folder / "plain").string())), "Permission denied");
   CHECK_CONTAINS(why(spawn("sh", {}, {.cwd = (folder / "absent").string()})), "no folder");
