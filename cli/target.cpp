@@ -50,12 +50,12 @@ const Endpoint& Target::endpoint() {
   if (endpoint_) return *endpoint_;
   if (given_.targets() == 0)
     throw UsageError("name a server: -- PROGRAM [ARG...], --url URL, --config FILE or --replay FILE");
-  const ServerConfig server = server_config(given_);
-  Endpoint endpoint = given_.replay.empty() ? server.endpoint() : replay(Recording::load(given_.replay));
+  server_ = server_config(given_);
+  Endpoint endpoint = given_.replay.empty() ? server_.endpoint() : replay(Recording::load(given_.replay));
   if (!given_.record.empty()) {
     // Saved once now, so that a bad path is found before any tool runs.
     Recording().save(given_.record);
-    endpoint = record(endpoint, recording_.emplace(), {.secrets = secrets_of(server)});
+    endpoint = record(endpoint, recording_.emplace(), {.secrets = secrets_of(server_)});
   }
   connections_ = std::make_shared<Connections>();
   endpoint.open = [open = endpoint.open, connections = connections_](std::shared_ptr<Receiver> receiver,
@@ -66,8 +66,10 @@ const Endpoint& Target::endpoint() {
   return endpoint_.emplace(std::move(endpoint));
 }
 
-ClientOptions Target::client_options(bool ask_person) const {
-  ClientOptions options{.assume = given_.assume, .revision = given_.revision, .strict = given_.strict};
+ClientOptions Target::client_options(bool ask_person) {
+  endpoint();  // Reads the config entry.
+  ClientOptions options =
+      server_.with_timeouts({.assume = given_.assume, .revision = given_.revision, .strict = given_.strict});
   options.handlers = declining_handlers(declared_by(given_.declare));
   if (ask_person && can_ask()) {
     options.handlers.form = ask_form;

@@ -2,6 +2,7 @@
 
 #include "cli/invocation.hpp"
 #include "parley/client.hpp"
+#include "parley/config.hpp"
 #include "parley/recording.hpp"
 
 namespace parley::cli {
@@ -16,7 +17,7 @@ class Target {
 
   const Endpoint& endpoint();
   /// With `ask_person`, the server's questions go to the terminal, if there is one.
-  [[nodiscard]] ClientOptions client_options(bool ask_person) const;
+  [[nodiscard]] ClientOptions client_options(bool ask_person);
   /// The client lasts until the next `connect` or `finish`.
   const Client& connect(ClientOptions options);
   const Client& connect() { return connect(client_options(true)); }
@@ -28,6 +29,7 @@ class Target {
   struct Connections;
 
   const Invocation& given_;
+  ServerConfig server_;
   std::optional<Endpoint> endpoint_;
   std::optional<Recording> recording_;
   std::optional<Client> client_;

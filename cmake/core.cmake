@@ -5,6 +5,8 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PARLEY_RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(PARLEY_PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+# Only its headers are used. Debian's package files would have every program link its shared library.
+find_path(PARLEY_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 # Boost, as Parley's own sources use it.
 add_library(parley_boost INTERFACE)
@@ -32,6 +34,8 @@ parley_library(parley_core core ${sources})
 target_link_libraries(parley_core PUBLIC Threads::Threads
                                   PRIVATE PkgConfig::PARLEY_PCRE2 $<BUILD_INTERFACE:PkgConfig::PARLEY_RAPIDJSON>)
 target_link_libraries(parley_core PRIVATE ${parley_boost_process})
+target_include_directories(parley_core SYSTEM PRIVATE ${PARLEY_TOML_INCLUDE_DIR})
+set_source_files_properties(${PROJECT_SOURCE_DIR}/toolkit/config/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WIN32)
   target_compile_definitions(parley_boost INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
   target_link_libraries(parley_core PRIVATE ws2_32)

@@ -1,63 +1,18 @@
-// Finds the servers in a file.
-#include <algorithm>
+// Turns a file's entries into servers.
+#include "parley/config.hpp"
 
+#include <algorithm>
+#include <tuple>
+
+#include "client/base/paths.hpp"
 #include "client/base/text.hpp"
-#include "toolkit/config/reading.hpp"
+#include "toolkit/config/entry.hpp"
+#include "toolkit/config/restrictions.hpp"
+#include "toolkit/config/settings.hpp"
 
 namespace parley {
 namespace internal::config {
 namespace {
-
-/// What `${workspaceFolder}` means, and whether programs start there.
-struct Workspace {
-  std::filesystem::path folder;
-  bool is_project = false;
-};
-
-std::filesystem::path full_path(const std::filesystem::path& path) {
-  std::error_code error;
-  const std::filesystem::path full = std::filesystem::absolute(path, error).lexically_normal();
-  if (error) throw UsageError(concat("cannot locate ", in_quotes(path_to_utf8(path)), ": ", error.message()));
-  return full.has_filename() ? full : full.parent_path();
-}
-
-Workspace workspace_of(const std::filesystem::path& file, const ConfigOptions& options) {
-  if (!options.workspace_folder.empty()) return {full_path(path_from_utf8(options.workspace_folder)), true};
-  if (file.empty()) return {};
-  const std::filesystem::path folder = full_path(file).parent_path();
-  if (folder.filename() == ".vscode" || folder.filename() == ".cursor") return {folder.parent_path(), true};
-  return {folder, file.filename() == ".mcp.json"};
-}
-
-/// A map with no key above it. Its other members, such as "$schema" and "inputs", are not servers.
-Json bare_entries(const Json& map) {
-  if (!std::ranges::any_of(map.members(), looks_like_entry, &Json::Member::value)) return nullptr;
-  Json entries;
-  for (const auto& [name, entry] : map.members())
-    if (entry.is_object()) entries.set(name, entry);
-  return entries;
-}
-
-/// Every entry by name. The first list that has a name decides.
-Json find_entries(const Json& root, const Workspace& workspace) {
-  if (!root.is_object()) throw_wrong_kind("a config file", "an object", root);
-  const Json mcp = setting(root, {"mcp"});
-  // Claude Code keeps each project's own servers in the user's file.
-  const Json& project = root["projects"][path_to_utf8(workspace.folder)];
-  std::optional<Json> entries;
-  for (const Json& list : {setting(project, {"mcpServers"}), setting(root, {"mcpServers"}), setting(root, {"servers"}),
-                           setting(root, {"mcp.servers"}), setting(mcp, {"servers"})}) {
-    if (list.is_null()) continue;
-    if (!list.is_object() && list != Json::array()) throw_wrong_kind("the servers", "an object keyed by name", list);
-    if (!entries) entries.emplace();
-    for (const auto& [name, entry] : list.members())
-      if (!entries->contains(name)) entries->set(name, entry);
-  }
-  if (entries || root.empty()) return entries.value_or(Json());
-  for (const Json& bare : {bare_entries(root), bare_entries(mcp)})
-    if (!bare.is_null()) return bare;
-  throw UsageError(R"(it lists no servers: expected "mcpServers", "servers", "mcp.servers", or entries keyed by name)");
-}
 
 [[noreturn]] void throw_no_such_server(std::string_view name, const Json& entries) {
   std::vector<std::string> names;
@@ -66,27 +21,71 @@ Json find_entries(const Json& root, const Workspace& workspace) {
       concat("there is no server ", in_quotes(name), "; the config has ", names.empty() ? "none" : join(names)));
 }
 
-Config read_config(std::string_view text, const Workspace& workspace, const ConfigOptions& options) {
-  const Json root = Json::parse(text, {.relaxed = true});
-  const Json entries = find_entries(root, workspace);
+ServerConfig read_server(const std::string& name, const Json& entry, const Document& document, Variables& variables,
+                         const ConfigOptions& options) {
+  if (!entry.is_object()) throw_wrong_kind("the entry", "an object", entry);
+  if (std::ranges::count(document.repeated, name) != 0) throw UsageError("it is listed twice, differently: keep one");
+  if (is_switched_off(name, entry, document)) return {.name = name, .disabled = true, .entry = entry};
+  ServerConfig server{.name = name, .entry = entry, .tools = read_tool_filter(name, entry, document)};
+  read_timeouts(server, document);
+  if (is_remote(entry)) {
+    read_remote(server, document, variables, options);
+  } else {
+    refuse_sandbox(entry, document);
+    read_program(server, document, variables);
+  }
+  if (is_forbidden(server, document)) return {.name = name, .disabled = true, .entry = entry};
+  for (std::string& secret : variables.take_secrets()) server.secrets.push_back(std::move(secret));
+  std::erase(server.secrets, "");
+  return server;
+}
+
+Config read_config(std::string_view text, const std::filesystem::path& file, const ConfigOptions& options) {
+  const Document document = read_document(text, file, options);
   for (const std::string& name : options.only)
-    if (!entries.contains(name)) throw_no_such_server(name, entries);
-  const Json inputs = setting(root, {"inputs", "mcp.inputs"});
-  Variables variables(options, workspace.folder, inputs.is_null() ? setting(root, {"mcp"})["inputs"] : inputs);
+    if (!document.entries.contains(name)) throw_no_such_server(name, document.entries);
+  Variables variables(document, options);
   Config config;
-  for (const auto& [name, entry] : entries.members()) {
+  for (const auto& [key, entry] : document.entries.members()) {
+    const std::string name(key);
     if (!options.only.empty() && std::ranges::count(options.only, name) == 0) continue;
-    // JSON's stand-in for a comment.
-    if (entry.is_string() && name.find_first_of("/_#$") == 0) continue;
-    ServerConfig& server = config.servers.emplace_back(read_entry(name, entry, variables, options));
-    if (workspace.is_project && !server.command.empty() && server.spawn.cwd.empty())
-      server.spawn.cwd = path_to_utf8(workspace.folder);
+    try {
+      config.servers.push_back(read_server(name, entry, document, variables, options));
+    } catch (const UsageError& fault) {
+      config.servers.push_back({.name = name, .error = fault.what(), .entry = entry});
+    }
+    variables.take_secrets();
   }
   return config;
 }
 
+auto settings_from_file(const ServerConfig& server) {
+  return std::tie(server.name, server.disabled, server.error, server.command, server.arguments, server.spawn.env,
+                  server.spawn.inherit_env, server.spawn.cwd, server.url, server.dial.headers, server.callback_port,
+                  server.redirect_uri, server.tools, server.timeout, server.idle_timeout, server.connect_timeout);
+}
+
+auto settings_from_file(const OAuthOptions& oauth) {
+  return std::tie(oauth.client.id, oauth.client.secret, oauth.client.issuer, oauth.scopes);
+}
+
 }  // namespace
 }  // namespace internal::config
+
+bool operator==(const ServerConfig& left, const ServerConfig& right) {
+  using internal::config::settings_from_file;
+  if (settings_from_file(left) != settings_from_file(right)) return false;
+  if (!left.dial.oauth || !right.dial.oauth) return left.dial.oauth.has_value() == right.dial.oauth.has_value();
+  return settings_from_file(*left.dial.oauth) == settings_from_file(*right.dial.oauth);
+}
+
+ClientOptions ServerConfig::with_timeouts(ClientOptions options) const {
+  options.connect_timeout = connect_timeout.value_or(options.connect_timeout);
+  options.idle_timeout = idle_timeout.value_or(options.idle_timeout);
+  // A file that allows a long silence means to allow a call of that length.
+  options.timeout = timeout.value_or(std::max(options.timeout, idle_timeout.value_or(options.timeout)));
+  return options;
+}
 
 ServerConfig Config::server(std::string_view name) const {
   Json names;
@@ -98,16 +97,18 @@ ServerConfig Config::server(std::string_view name) const {
 }
 
 Config parse_config(std::string_view text, const ConfigOptions& options) {
-  return internal::config::read_config(text, internal::config::workspace_of({}, options), options);
+  return internal::config::read_config(text, {}, options);
 }
 
 Config load_config(const std::string& path, const ConfigOptions& options) {
-  const std::filesystem::path file = internal::config::path_from_utf8(path);
-  const std::string text = internal::config::read_text_file(file);
+  using namespace internal;
+  using namespace internal::config;
+  const std::filesystem::path file = path_from_utf8(path);
+  const std::string text = read_config_file(file);
   try {
-    return internal::config::read_config(text, internal::config::workspace_of(file, options), options);
+    return read_config(text, file, options);
   } catch (const UsageError& fault) {
-    throw UsageError(internal::concat(Json(path).dump(), ": ", fault.what()),
+    throw UsageError(concat(Json(path).dump(), ": ", fault.what()),
                      fault.to_json().erase("kind").erase("message").set("file", path));
   }
 }

@@ -1,7 +1,7 @@
 #include <cstdlib>
 
+#include "client/base/paths.hpp"
 #include "toolkit/config/host_variable.hpp"
-#include "toolkit/config/reading.hpp"
 
 // `getenv` would give the text in the system's code page.
 std::optional<std::string> parley::internal::config::host_variable(const std::string& name) {

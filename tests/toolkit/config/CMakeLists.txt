@@ -1,1 +1,1 @@
-parley_test_suite(config)
+parley_test_suite(config parley::parley)

@@ -1,12 +1,9 @@
 #include "parley/config.hpp"
 
-#include "tests/support/check.hpp"
-#include "tests/support/paths.hpp"
+#include "tests/toolkit/config/site.hpp"
 
 namespace parley::test {
 namespace {
-
-using Words = std::vector<std::string>;
 
 ConfigOptions with_test_environment() {
   return {.environment = [](const std::string& name) {
@@ -153,7 +150,7 @@ TEST_CASE("paths are relative to the project that the file belongs to") {
       "\xEF\xBB\xBF# keys\r\nexport A = 1 # one\r\n\r\nB=\"x\\n\\\"y\" # two\r\nC='#a\r\nb'\r\nD=#=\r\nE=\r\nF=old");
   const std::string text =
       R"({"servers": {"a": {"command": "${workspaceFolder}", "envFile": ".env", "env": {"F": "new"}},
-                                           "b": {"command": "x", "cwd": "sub"}}})";
+                      "b": {"command": "x", "cwd": "sub"}}})";
   for (const std::string name : {".vscode/mcp.json", ".mcp.json", "servers.json"}) {
     write_file(project / name, text);
     const Config config = load_config((project / name).string());

@@ -1,13 +1,11 @@
-// Config files and env files as text.
+#include "toolkit/config/env_file.hpp"
+
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <optional>
 
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
-#include "toolkit/config/reading.hpp"
+#include "parley/error.hpp"
 
 namespace parley::internal::config {
 namespace {
@@ -56,27 +54,6 @@ std::optional<std::string> take_value(std::string_view& text) {
 }
 
 }  // namespace
-
-std::filesystem::path path_from_utf8(std::string_view text) { return std::u8string(text.begin(), text.end()); }
-
-std::string path_to_utf8(const std::filesystem::path& path) {
-  const std::u8string text = path.u8string();
-  return {text.begin(), text.end()};
-}
-
-std::string read_text_file(const std::filesystem::path& path, std::size_t max_file_mib) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 16384> block{};
-  while (file && text.size() <= max_file_mib << 20) {
-    file.read(block.data(), block.size());
-    text.append(block.data(), static_cast<std::size_t>(file.gcount()));
-  }
-  if (file.eof()) return text;
-  const std::string cause = file ? concat("it is larger than ", std::to_string(max_file_mib), " MiB")
-                                 : std::generic_category().message(errno);
-  throw UsageError(concat("cannot read ", Json(path_to_utf8(path)).dump(), ": ", cause));
-}
 
 std::map<std::string, std::string> parse_env_file(std::string_view text) {
   if (valid_utf8_length(text) != text.size() || text.find('\0') != std::string_view::npos)
