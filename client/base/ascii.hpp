@@ -33,11 +33,14 @@ constexpr std::string_view trim_space(std::string_view text) noexcept {
   return text;
 }
 
-/// Whether a character may be part of a header's name, or of any other HTTP token.
-constexpr bool is_token_character(char character) noexcept {
+/// Whether a character is a letter, a digit, or one of `marks`.
+constexpr bool is_alphanumeric_or(char character, std::string_view marks) noexcept {
   const char lower = lower_ascii(character);
   return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') ||
-         std::string_view("-_.!#$%&'*+^`|~").find(character) != std::string_view::npos;
+         marks.find(character) != std::string_view::npos;
 }
+
+/// Whether a character may be part of a header's name, or of any other HTTP token.
+constexpr bool is_token_character(char character) noexcept { return is_alphanumeric_or(character, "-_.!#$%&'*+^`|~"); }
 
 }  // namespace parley::internal

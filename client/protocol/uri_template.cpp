@@ -5,6 +5,8 @@
 #include <charconv>
 #include <vector>
 
+#include "client/base/ascii.hpp"
+#include "client/base/percent.hpp"
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
 
@@ -13,6 +15,8 @@ namespace {
 
 using internal::concat;
 using internal::join;
+using internal::percent_encoded;
+using internal::percent_encoded_uri;
 
 /// One column of the table in appendix A of RFC 6570.
 struct TemplateOperator {
@@ -39,31 +43,6 @@ struct TemplateVariable {
   std::size_t prefix = std::string_view::npos;
 };
 
-bool is_one_of(char c, std::string_view others) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-         others.find(c) != std::string_view::npos;
-}
-
-bool starts_with_triplet(std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdefABCDEF";
-  return text.size() >= 3 && text[0] == '%' && text.substr(1, 2).find_first_not_of(hex) == std::string_view::npos;
-}
-
-std::string percent_encoded(std::string_view text, bool keep_reserved) {
-  constexpr std::string_view hex = "0123456789ABCDEF";
-  std::string encoded;
-  for (; !text.empty(); text.remove_prefix(1)) {
-    const auto byte = static_cast<unsigned char>(text[0]);
-    if (is_one_of(text[0], keep_reserved ? "-._~:/?#[]@!$&'()*+,;=" : "-._~") ||
-        (keep_reserved && starts_with_triplet(text))) {
-      encoded += text[0];
-    } else {
-      encoded += {'%', hex[byte >> 4U], hex[byte & 15U]};
-    }
-  }
-  return encoded;
-}
-
 std::string_view first_characters(std::string_view text, std::size_t count) {
   for (std::size_t at = 0; at < text.size(); ++at)
     if ((static_cast<unsigned char>(text[at]) & 0xC0U) != 0x80 && count-- == 0) return text.substr(0, at);
@@ -85,7 +64,8 @@ TemplateVariable parse_template_variable(std::string_view text) {
       throw_bad_template(text, "has a bad modifier");
   }
   // The RFC has no hyphen in names, but servers use them.
-  if (variable.name.empty() || !std::ranges::all_of(variable.name, [](char c) { return is_one_of(c, "_.%-"); }))
+  if (variable.name.empty() ||
+      !std::ranges::all_of(variable.name, [](char c) { return internal::is_alphanumeric_or(c, "_.%-"); }))
     throw_bad_template(text, "is not a variable name");
   return variable;
 }
@@ -96,19 +76,27 @@ void expand_variable(const TemplateOperator& op, const TemplateVariable& variabl
   const auto encode = [&](const Json& scalar) {
     if (scalar.is_array() || scalar.is_object()) throw_bad_template(variable.name, "has a nested value");
     const std::string text = scalar.is_string() ? std::string(scalar.as_string()) : scalar.dump();
-    return percent_encoded(first_characters(text, variable.prefix), op.keeps_reserved);
+    const std::string_view kept = first_characters(text, variable.prefix);
+    return op.keeps_reserved ? percent_encoded_uri(kept) : percent_encoded(kept);
   };
   const auto add = [&](std::string_view name, const std::string& text) {
     parts.push_back(op.named ? concat(name, text.empty() ? op.if_empty : "=", text) : text);
   };
   if (value.is_null()) return;
-  if (!value.is_array() && !value.is_object()) return add(variable.name, encode(value));
+  if (!value.is_array() && !value.is_object()) {
+    add(variable.name, encode(value));
+    return;
+  }
   if (variable.prefix != std::string_view::npos) throw_bad_template(variable.name, "is a list, so it takes no prefix");
 
   std::vector<std::string> joined;
   for (const Json& item : value) {
     if (item.is_null()) continue;
-    variable.explode ? add(variable.name, encode(item)) : joined.push_back(encode(item));
+    if (variable.explode) {
+      add(variable.name, encode(item));
+    } else {
+      joined.push_back(encode(item));
+    }
   }
   for (const auto& [key, item] : value.members()) {
     if (item.is_null()) continue;
@@ -144,7 +132,7 @@ std::string expand_uri_template(std::string_view uri_template, const Json& varia
     const std::size_t close = rest.find('}');
     if (close < open || (close == std::string_view::npos && open != close))
       throw_bad_template(uri_template, "has an unmatched brace");
-    uri += percent_encoded(rest.substr(0, open), true);
+    uri += percent_encoded_uri(rest.substr(0, open));
     if (open == std::string_view::npos) return uri;
     uri += expand_expression(rest.substr(open + 1, close - open - 1), variables);
     rest.remove_prefix(close + 1);

@@ -2,50 +2,54 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <optional>
 
-#include "client/schema/values.hpp"
+#include "parley/json.hpp"
 
 namespace parley::internal::schema {
 
 /// The work that one check may do, in steps of some nanoseconds each. Steps, unlike time, give the same verdict on a
-/// busy machine.
+/// busy machine. They are handed out in slices, and between two slices the caller is asked whether to give up.
 class Budget {
  public:
-  Budget(const Json& value, std::size_t subschemas) : value_(value), left_(base_steps + 4 * subschemas) {}
+  /// `value` and `give_up`, which may be empty, must outlive the budget.
+  Budget(const Json& value, std::size_t subschemas, const std::function<bool()>& give_up) noexcept
+      : value_(value), give_up_(give_up), reserve_(base_steps - slice_steps + steps_per_subschema * subschemas) {}
 
-  /// False when there is not that much left.
+  /// False when there is not that much left, or the caller gave up.
   [[nodiscard]] bool spend(std::size_t steps) noexcept {
-    if (steps > left_ && !extend(steps)) return false;
-    left_ -= steps;
+    if (steps > slice_) return spend_from_reserve(steps);
+    slice_ -= steps;
     return true;
   }
 
-  /// A backstop for patterns, some of whose steps scan the whole text unseen. The time runs from the first call.
-  [[nodiscard]] bool in_time() noexcept {
-    const auto now = std::chrono::steady_clock::now();
-    if (!started_) started_ = now;
-    return now - *started_ < base_time + extension_.value_or(0) * time_per_step;
-  }
+  /// A backstop for patterns, some of whose steps scan text unseen. The time runs from the first call.
+  [[nodiscard]] bool in_time() noexcept;
+
+  [[nodiscard]] bool caller_gave_up() const noexcept { return caller_gave_up_; }
 
  private:
-  static constexpr std::size_t base_steps = 200'000;
-  static constexpr std::size_t steps_per_weight = 128;
-  static constexpr std::chrono::milliseconds base_time{250};
-  static constexpr std::chrono::nanoseconds time_per_step{2000};
+  using Time = std::chrono::steady_clock::time_point;
 
-  /// Few checks need more than the base, so the value is weighed only when one does.
-  bool extend(std::size_t needed) noexcept {
-    if (extension_) return false;
-    extension_ = weigh(value_) * steps_per_weight;
-    left_ += *extension_;
-    return needed <= left_;
-  }
+  /// A few milliseconds, which is enough for any small value under a sound schema.
+  static constexpr std::size_t base_steps = 200'000;
+  /// Lets a small value visit every part of a large schema.
+  static constexpr std::size_t steps_per_subschema = 4;
+  /// Under a millisecond of the slowest steps.
+  static constexpr std::size_t slice_steps = 25'000;
+
+  bool spend_from_reserve(std::size_t steps) noexcept;
+  bool caller_goes_on() noexcept;
 
   const Json& value_;
-  std::size_t left_;
+  const std::function<bool()>& give_up_;
+  std::size_t slice_ = slice_steps;
+  std::size_t reserve_;
   std::optional<std::size_t> extension_;
-  std::optional<std::chrono::steady_clock::time_point> started_;
+  std::optional<Time> started_;
+  Time next_question_;
+  bool caller_gave_up_ = false;
 };
 
 }  // namespace parley::internal::schema

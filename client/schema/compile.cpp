@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "client/base/percent.hpp"
 #include "client/base/text.hpp"
 #include "client/schema/compiler.hpp"
 #include "client/schema/uri.hpp"

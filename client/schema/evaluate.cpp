@@ -26,6 +26,7 @@ Verdict Evaluator::run(const Node& root, const Json& value) {
     check(root, {value, {}});
   } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): what was found so far decides.
   }
+  if (budget_.caller_gave_up()) return {Verdict::Status::unchecked, {}, "the check was given up before it finished"};
   if (!violations_.empty()) return {Verdict::Status::invalid, std::move(violations_)};
   return {reason_.empty() ? Verdict::Status::valid : Verdict::Status::unchecked, {}, std::move(reason_)};
 }

@@ -14,7 +14,8 @@ namespace parley::internal::schema {
 /// combine schemas.
 class Evaluator {
  public:
-  Evaluator(const Program& program, const Json& value) : budget_(value, program.nodes.size()) {}
+  Evaluator(const Program& program, const Json& value, const std::function<bool()>& give_up)
+      : budget_(value, program.nodes.size(), give_up) {}
   Verdict run(const Node& root, const Json& value);
 
  private:

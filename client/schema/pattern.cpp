@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <limits>
 #include <new>
+#include <utility>
 
 #include "client/base/text.hpp"
 
@@ -91,6 +93,17 @@ std::string translate_pattern(std::string_view rest) {
   return out;
 }
 
+/// The largest minimum of a repeat, such as the 600 of `a{600,}`, or else 1.
+std::size_t largest_repeat(std::string_view source) {
+  std::size_t largest = 1;
+  for (std::size_t at = source.find('{'); at != std::string_view::npos; at = source.find('{', at + 1)) {
+    std::size_t count = 0;
+    std::from_chars(source.data() + at + 1, source.data() + source.size(), count);
+    largest = std::max(largest, count);
+  }
+  return largest;
+}
+
 template <class T>
 using Pcre2Owner = std::unique_ptr<T, void (*)(T*)>;
 
@@ -110,7 +123,12 @@ Pattern::Pattern(std::string_view source) : source_(source) {
   code_.reset(pcre2_compile(pcre2_text(translated), translated.size(), like_ecmascript | PCRE2_AUTO_CALLOUT, &error,
                             &offset, context.get()),
               pcre2_code_free);
-  if (code_) return;
+  if (code_) {
+    std::uint32_t back_references = 0;
+    pcre2_pattern_info(code_.get(), PCRE2_INFO_BACKREFMAX, &back_references);
+    longest_scan_ = back_references != 0 ? std::numeric_limits<std::size_t>::max() : largest_repeat(source);
+    return;
+  }
   std::array<PCRE2_UCHAR, 256> message{};
   pcre2_get_error_message(error, message.data(), message.size());
   error_ = reinterpret_cast<const char*>(message.data());
@@ -127,19 +145,29 @@ struct Matcher::Scratch {
   Pcre2Owner<pcre2_match_data> data{pcre2_match_data_create(1, nullptr), pcre2_match_data_free};
   Pcre2Owner<pcre2_match_context> context{pcre2_match_context_create(nullptr), pcre2_match_context_free};
   std::size_t position = 0;
-  std::size_t callouts = 0;
+  std::size_t unseen_per_item = 0;  ///< The most that one item of the current search can read unseen.
+  std::size_t unseen = 0;           ///< The sum of that since the last look at the clock.
+
+  /// Reading this much takes under a millisecond.
+  static constexpr std::size_t unseen_between_looks = 256 * 1024;
+  /// What an item costs by itself, as bytes read. It makes for a look at the clock every thousand items.
+  static constexpr std::size_t item_cost = 256;
 
   /// PCRE2 calls this before each item of the pattern. Its own match limit does not bound time.
   static int charge(pcre2_callout_block* block, void* scratch) {
     Scratch& self = *static_cast<Scratch*>(scratch);
     const std::size_t before = std::exchange(self.position, block->current_position);
     const std::size_t scanned = self.position > before ? self.position - before : 0;
-    const bool go_on = self.budget.spend(1 + scanned / 16) && (++self.callouts % 256 != 0 || self.budget.in_time());
-    return go_on ? 0 : PCRE2_ERROR_CALLOUT;
+    if (!self.budget.spend(1 + scanned / 16)) return PCRE2_ERROR_CALLOUT;
+    self.unseen += self.unseen_per_item;
+    if (self.unseen < unseen_between_looks) return 0;
+    self.unseen = 0;
+    return self.budget.in_time() ? 0 : PCRE2_ERROR_CALLOUT;
   }
 };
 
 Matcher::Matcher(Budget& budget) : scratch_(new Scratch{budget}) {
+  // Room to backtrack over a few hundred thousand repeats of a group.
   constexpr std::uint32_t heap_kib = 64 * 1024;
   if (!scratch_->data || !scratch_->context) throw std::bad_alloc();
   pcre2_set_callout(scratch_->context.get(), Scratch::charge, scratch_.get());
@@ -151,6 +179,7 @@ Matcher::~Matcher() = default;
 std::optional<bool> Matcher::search(const Pattern& pattern, std::string_view text) {
   if (!scratch_->budget.spend(4 + text.size() / 16)) return std::nullopt;
   scratch_->position = 0;
+  scratch_->unseen_per_item = Scratch::item_cost + std::min(pattern.longest_scan_, text.size());
   const int status = pcre2_match(pattern.code_.get(), pcre2_text(text), text.size(), 0, 0, scratch_->data.get(),
                                  scratch_->context.get());
   if (status < 0 && status != PCRE2_ERROR_NOMATCH) return std::nullopt;

@@ -27,6 +27,7 @@ class Pattern {
   friend class Matcher;
   std::string_view source_;
   std::string error_;
+  std::size_t longest_scan_ = 1;  ///< How much text one item can read and then fail, which no callout shows.
   std::shared_ptr<pcre2_real_code_8> code_;
 };
 

@@ -12,8 +12,10 @@ Schema::Schema(Json schema, const SchemaOptions& options) {
   program_ = std::move(program);
 }
 
-Verdict Schema::validate(const Json& value) const {
-  return internal::schema::Evaluator(*program_, value).run(program_->nodes.front(), value);
+Verdict Schema::validate(const Json& value) const { return validate(value, nullptr); }
+
+Verdict Schema::validate(const Json& value, const std::function<bool()>& give_up) const {
+  return internal::schema::Evaluator(*program_, value, give_up).run(program_->nodes.front(), value);
 }
 
 std::vector<Violation> Schema::problems() const { return {program_->problems.begin(), program_->problems.end()}; }

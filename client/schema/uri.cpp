@@ -89,16 +89,4 @@ const Json* at_pointer(const Json& root, std::string_view pointer, const std::fu
   return target;
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool escaped = text.size() >= 3 && text.front() == '%' &&
-                         std::from_chars(text.data() + 1, text.data() + 3, byte, 16).ptr == text.data() + 3;
-    decoded += escaped ? static_cast<char>(byte) : text.front();
-    text.remove_prefix(escaped ? 3 : 1);
-  }
-  return decoded;
-}
-
 }  // namespace parley::internal::schema

@@ -19,6 +19,4 @@ std::string resolve_uri(std::string_view base, std::string_view reference);
 const Json* at_pointer(const Json& root, std::string_view pointer,
                        const std::function<void(const Json&)>& on_step = {});
 
-std::string percent_decoded(std::string_view text);
-
 }  // namespace parley::internal::schema

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -43,6 +44,9 @@ class Schema {
   explicit Schema(std::initializer_list<Json::Entry> schema) : Schema(Json(schema)) {}
 
   [[nodiscard]] Verdict validate(const Json& value) const;
+  /// Calls `give_up` on this thread after about every millisecond of work, so a quick check never does. If it returns
+  /// true, the check ends as `unchecked`. It must not throw.
+  [[nodiscard]] Verdict validate(const Json& value, const std::function<bool()>& give_up) const;
   /// What is wrong with the schema itself, with pointers into it. The first 50.
   [[nodiscard]] std::vector<Violation> problems() const;
 

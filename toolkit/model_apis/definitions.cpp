@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "client/base/percent.hpp"
 #include "client/base/text.hpp"
 #include "client/schema/uri.hpp"
 #include "parley/model_apis.hpp"
@@ -38,8 +39,7 @@ class RootFolder {
     for (const Json& name : part["required"])
       if (certain && name.is_string()) required_.set(name.as_string(), true);
     if (const std::string_view reference = part["$ref"].string_or({}); reference.starts_with("#/"))
-      if (const Json* target =
-              internal::schema::at_pointer(root_, internal::schema::percent_decoded(reference.substr(1))))
+      if (const Json* target = internal::schema::at_pointer(root_, internal::percent_decoded(reference.substr(1))))
         fold(*target, certain);
     for (const Json& each : part["allOf"]) fold(each, certain);
     for (const char* keyword : {"anyOf", "oneOf"})

@@ -138,6 +138,21 @@ TEST_CASE("a blow-up hits the budget") {
   CHECK_CONTAINS(verdict_text(Schema({{"pattern", "[ab]*[cd]"}}), std::string(100'000, 'a')), "budget");
 }
 
+TEST_CASE("the caller can give up, also in the middle of a pattern") {
+  std::string near_misses;
+  for (int run = 0; run < 17; ++run) near_misses += std::string(59'999, 'a') + ' ';
+  const Json zeros = Json::array(std::vector<int>(200'000));
+  for (const auto& [schema, value] : {std::pair<Json, Json>{{{"pattern", "\\w{60000}"}}, near_misses},
+                                      std::pair<Json, Json>{{{"items", {{"minimum", 0}}}}, zeros}}) {
+    int questions = 0;
+    const Verdict verdict = Schema(schema).validate(value, [&] { return ++questions == 3; });
+    CHECK(questions == 3);
+    CHECK(verdict.status == Verdict::Status::unchecked);
+    CHECK_CONTAINS(verdict.reason, "given up");
+  }
+  CHECK(Schema({{"items", {{"minimum", 0}}}}).validate(zeros, [] { return false; }).status == Verdict::Status::valid);
+}
+
 TEST_CASE("the budget grows with the value") {
   Json numbers = Json::array();
   for (int number = 0; number < 100'000; ++number) numbers.push_back(number);
