@@ -48,7 +48,7 @@ struct ConfigOptions {
 /// Which of a server's tools its config file lets be used.
 struct ToolFilter {
   struct Rule {
-    std::string pattern{};  ///< `*` matches any text, and `?` one character.
+    std::string pattern{};  ///< `*` matches any text, and `?` one character. Letter case counts only to allow.
     bool allow = false;
     std::string prefix{};  ///< What the host puts before a tool's name, such as "mcp__github__".
 
@@ -111,7 +111,7 @@ struct Config {
 /// twice, or is not a list of servers. A fault in one entry goes to that entry's `error`.
 Config load_config(const std::string& path, const ConfigOptions& options = {});
 
-/// The same for text, which is TOML if `host` is `codex` and otherwise JSON. A syntax error is a `ParseError`.
+/// The same for text, which is TOML if `host` is `codex` and otherwise JSON. Bad JSON is a `ParseError`.
 Config parse_config(std::string_view text, const ConfigOptions& options = {});
 
 }  // namespace parley

@@ -24,7 +24,7 @@ namespace {
 ServerConfig read_server(const std::string& name, const Json& entry, const Document& document, Variables& variables,
                          const ConfigOptions& options) {
   if (!entry.is_object()) throw_wrong_kind("the entry", "an object", entry);
-  if (std::ranges::count(document.repeated, name) != 0) throw UsageError("it is listed twice, differently: keep one");
+  if (document.repeated.contains(name)) throw UsageError("it is listed twice, differently: keep one");
   if (is_switched_off(name, entry, document)) return {.name = name, .disabled = true, .entry = entry};
   ServerConfig server{.name = name, .entry = entry, .tools = read_tool_filter(name, entry, document)};
   read_timeouts(server, document);

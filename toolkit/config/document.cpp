@@ -38,19 +38,28 @@ bool is_settings_folder(const fs::path& folder, const ConfigOptions& options) {
   for (fs::path below = folder; below.has_relative_path(); below = below.parent_path()) {
     if (!holds_home(below.parent_path(), options)) continue;
     const std::string name = path_to_utf8(below.filename());
-    return name.starts_with('.') || name == "Library" || name == "AppData";
+    return name.starts_with('.') || name == "Library" || name == "AppData" || below == "/etc";
   }
   return false;
+}
+
+/// The project that a file belongs to. Empty if it is user-wide.
+fs::path owning_project(const fs::path& folder, const Location& location, const ConfigOptions& options) {
+  if (location.host == ConfigHost::generic)
+    return holds_home(folder, options) || is_settings_folder(folder, options) ? fs::path() : folder;
+  const fs::path& project = location.project;
+  if (holds_home(project, options)) return {};
+  // Such as `~/.config/opencode/opencode.json` and `~/.claude/.mcp.json`. A checkout may lie deeper in those.
+  const fs::path parent = project.parent_path();
+  const bool is_hosts_own = parent.filename() == ".config" || holds_home(parent, options);
+  return is_hosts_own && is_settings_folder(project, options) ? fs::path() : project;
 }
 
 Workspace find_workspace(const Document& document, const Location& location, const ConfigOptions& options) {
   if (!options.workspace_folder.empty()) return {full_path(path_from_utf8(options.workspace_folder)), true};
   if (document.folder.empty()) return {};
-  const bool in_host_folder = !location.project.empty() && location.project != document.folder;
-  const fs::path owner = location.host == ConfigHost::generic ? document.folder : location.project;
-  const bool user_wide = owner.empty() || !document.plugin_folder.empty() || holds_home(owner, options) ||
-                         (!in_host_folder && is_settings_folder(owner, options) && owner != full_path("."));
-  if (!user_wide) return {owner, !location.project.empty()};
+  const fs::path project = owning_project(document.folder, location, options);
+  if (!project.empty() && document.plugin_folder.empty()) return {project, !location.project.empty()};
   const fs::path working = full_path(".");
   return holds_home(working, options) ? Workspace() : Workspace{working};
 }
@@ -91,7 +100,7 @@ void add_list(Document& document, const Json& list) {
   for (const auto& [name, entry] : list.members()) {
     // JSON's stand-in for a comment.
     if (entry.is_string() && name.find_first_of("/_#$") == 0) continue;
-    if (document.entries.contains(name) && document.entries[name] != entry) document.repeated.emplace_back(name);
+    if (document.entries.contains(name) && document.entries[name] != entry) document.repeated.emplace(name);
     document.entries.set(name, entry);
   }
 }
@@ -111,6 +120,13 @@ bool add_entries(Document& document, const Json& root) {
   if (bare.is_null() && !found) bare = bare_entries(root);
   if (!bare.is_null()) add_list(document, bare);
   return found || !bare.is_null();
+}
+
+Json without_entries(const Json& map, const Json& entries) {
+  Json rest;
+  for (const auto& [key, value] : map.members())
+    if (!entries.contains(key) || !looks_like_entry(value)) rest.set(key, value);
+  return rest;
 }
 
 /// A plugin's servers are in its `.mcp.json`, and in the maps and files that its manifest gives as "mcpServers".
@@ -174,7 +190,6 @@ Document read_document(std::string_view text, const fs::path& file, const Config
   const bool is_toml = host == ConfigHost::codex && file.extension() != ".json";
   document.root = is_toml ? parse_toml(text) : parse_json_settings(text);
   if (!document.root.is_object()) throw_wrong_kind("a config file", "an object", document.root);
-  document.settings.push_back(document.root);
 
   const bool is_manifest = host == ConfigHost::claude_code && document.folder.filename() == ".claude-plugin";
   if (host == ConfigHost::claude_code && !file.empty()) {
@@ -187,7 +202,12 @@ Document read_document(std::string_view text, const fs::path& file, const Config
   if (is_manifest) add_plugin_entries(document);
   const bool has_list = is_manifest || add_entries(document, document.root);
   const bool has_projects = add_project_section(document);
-  if (!options.host && host == ConfigHost::generic) host = host_by_keys(document.root, document.entries);
+  document.host_is_guessed = !options.host && host == ConfigHost::generic;
+  document.root = without_entries(document.root, document.entries);
+  if (document.root["mcp"].is_object())
+    document.root.set("mcp", without_entries(document.root["mcp"], document.entries));
+  document.settings.push_back(document.root);
+  if (document.host_is_guessed) host = host_by_keys(document.root, document.entries);
   // A host's settings need not have any servers, but any other such file was probably named by mistake.
   if (!has_list && !has_projects && !document.root.empty() && host == ConfigHost::generic)
     throw UsageError(R"(it lists no servers: expected "mcpServers", "servers", "mcp" or entries keyed by name)");

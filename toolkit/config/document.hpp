@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,11 +21,12 @@ struct Workspace {
 /// A config file with what surrounds it, before any entry is read.
 struct Document {
   const Host* host = nullptr;
+  bool host_is_guessed = false;    ///< From its keys.
   std::filesystem::path folder{};  ///< Where the file is. Empty for text.
   Workspace workspace{};
-  Json root{};
-  Json entries{};                       ///< By name.
-  std::vector<std::string> repeated{};  ///< The names that two of its lists give different entries.
+  Json root{};                       ///< Without entries that stand in a bare map, whose names could pass for settings.
+  Json entries{};                    ///< By name.
+  std::set<std::string> repeated{};  ///< The names that two of its lists give different entries.
   /// Every object that may restrict servers: the root, its section for the workspace, and Claude Code's settings files.
   std::vector<Json> settings{};
   std::filesystem::path plugin_folder{};  ///< Empty unless the file belongs to a Claude Code plugin.

@@ -14,7 +14,9 @@ namespace {
 std::optional<Duration> duration_setting(const Json& object, std::string_view path, Duration unit) {
   const Json value = nested_setting(object, path);
   if (value.is_null() || value == Json(0)) return std::nullopt;
-  if (!value.is_number() || !(value.as_double() > 0)) throw UsageError(in_quotes(path) + " must be a positive number");
+  if (!value.is_number()) throw_wrong_kind(in_quotes(path), "a positive number", value);
+  if (std::isnan(value.as_double()) || value.as_double() < 0)
+    throw UsageError(in_quotes(path) + " must be a positive number");
   // People write a huge number for no limit, which must not overflow a clock.
   constexpr Duration longest = std::chrono::days(365);
   const double milliseconds = std::ceil(value.as_double() * static_cast<double>(unit.count()));
@@ -25,6 +27,8 @@ std::optional<Duration> duration_setting(const Json& object, std::string_view pa
 
 void read_timeouts(ServerConfig& server, const Document& document) {
   const TimeoutRule& rule = document.host->timeout;
+  // Where the host is only a guess, "timeout": 60 may well mean seconds.
+  const Duration minimum = document.host_is_guessed ? std::chrono::seconds(1) : rule.minimum;
   const auto set_for_calls = [&](std::optional<Duration> time) {
     if (!time) return;
     server.idle_timeout = time;
@@ -39,7 +43,7 @@ void read_timeouts(ServerConfig& server, const Document& document) {
     if (const Json steps = nested_setting(object, path); steps.is_object()) {
       set_for_connecting(duration_setting(steps, "startup", rule.unit));
       set_for_calls(duration_setting(steps, "execution", rule.unit));
-    } else if (const auto time = duration_setting(object, path, rule.unit); time && *time >= rule.minimum) {
+    } else if (const auto time = duration_setting(object, path, rule.unit); time && *time >= minimum) {
       set_for_calls(time);
       if (rule.covers_connecting) set_for_connecting(time);
     }

@@ -78,12 +78,12 @@ bool any_name(const Names& names, const Test& test) {
   return std::ranges::any_of(names, [&](std::string_view name) { return !name.empty() && test(name); });
 }
 
-/// opencode has no key of its own, but only it keeps local and remote servers directly under "mcp".
-bool is_opencode_file(const Json& root) {
+/// opencode has no key of its own, but only it keeps local and remote servers under "mcp".
+bool is_opencode_file(const Json& root, const Json& entries) {
   if (root["$schema"].string_or({}).find("opencode.ai") != std::string_view::npos) return true;
-  return std::ranges::any_of(root["mcp"].members(), [](const Json::Member& entry) {
-    return entry.value["type"] == "local" || entry.value["type"] == "remote";
-  });
+  return root.contains("mcp") && std::ranges::any_of(entries.members(), [](const Json::Member& entry) {
+           return entry.value["type"] == "local" || entry.value["type"] == "remote";
+         });
 }
 
 }  // namespace
@@ -109,7 +109,7 @@ Location locate_file(const std::filesystem::path& file) {
 }
 
 ConfigHost host_by_keys(const Json& root, const Json& entries) {
-  if (is_opencode_file(root)) return ConfigHost::opencode;
+  if (is_opencode_file(root, entries)) return ConfigHost::opencode;
   const auto in_root = [&](std::string_view path) { return !nested_setting(root, path).is_null(); };
   const auto in_an_entry = [&](std::string_view key) {
     return std::ranges::any_of(entries.members(), [&](const Json::Member& entry) { return entry.value.contains(key); });

@@ -69,13 +69,10 @@ void read_program(ServerConfig& server, const Document& document, Variables& var
   environment = read_environment(entry, variables);
   const bool is_mcp_remote =
       std::ranges::any_of(words, [](const std::string& word) { return word.find("mcp-remote") != std::string::npos; });
-  for (std::size_t index = 1; index < words.size(); ++index) {
-    if (is_mcp_remote && words[index - 1] == "--header") {
-      server.arguments.push_back(variables.expand(words[index], left_to_program(environment)));
-    } else {
-      server.arguments.push_back(variables.expand(words[index], environment));
-    }
-  }
+  const Environment for_headers = is_mcp_remote ? left_to_program(environment) : environment;
+  for (std::size_t index = 1; index < words.size(); ++index)
+    server.arguments.push_back(
+        variables.expand(words[index], words[index - 1] == "--header" ? for_headers : environment));
   if (!document.plugin_folder.empty()) environment.emplace("CLAUDE_PLUGIN_ROOT", path_to_utf8(document.plugin_folder));
 
   if (document.workspace.programs_start_there) server.spawn.cwd = path_to_utf8(document.workspace.folder);

@@ -14,10 +14,11 @@ bool is_switched_off_by(const Json& settings, std::string_view name) {
   if (flag_setting(settings, "admin.mcp.enabled") == false || flag_setting(settings, "chat.mcp.enabled") == false ||
       nested_setting(settings, "chat.mcp.access") == "none" || flag_setting(settings, "disable_ai") == true)
     return true;
+  const auto is_this = [&](const std::string& listed) { return equal_ignoring_case(listed, name); };
   // Gemini CLI's, now and formerly, and Claude Code's.
   for (const std::string_view path :
        {"mcp.excluded", "excludeMCPServers", "disabledMcpServers", "disabledMcpjsonServers"})
-    if (const auto names = list_setting(settings, path); names && std::ranges::count(*names, name) != 0) return true;
+    if (const auto names = list_setting(settings, path); names && std::ranges::any_of(*names, is_this)) return true;
   // To Gemini CLI, an empty list allows all.
   for (const std::string_view path : {"mcp.allowed", "allowMCPServers"})
     if (const auto names = list_setting(settings, path); names && !names->empty())
@@ -27,7 +28,7 @@ bool is_switched_off_by(const Json& settings, std::string_view name) {
 
 /// One item of "allowedMcpServers" or "deniedMcpServers": https://code.claude.com/docs/en/managed-mcp
 bool describes_server(const Json& item, const ServerConfig& server) {
-  if (item["serverName"].is_string()) return item["serverName"].as_string() == server.name;
+  if (item["serverName"].is_string()) return equal_ignoring_case(item["serverName"].as_string(), server.name);
   if (item["serverUrl"].is_string())
     return !server.url.empty() && matches_pattern(lower_case(item["serverUrl"].as_string()), lower_case(server.url));
   if (!item["serverCommand"].is_array())

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "client/base/text.hpp"
 #include "parley/error.hpp"
 
 // NOLINTBEGIN(cppcoreguidelines-macro-usage, readability-identifier-naming)
@@ -22,6 +23,12 @@
 
 namespace parley::internal::config {
 namespace {
+
+[[noreturn]] void throw_syntax_error(std::string_view cause, std::size_t line, std::size_t column) {
+  throw UsageError(
+      concat("invalid TOML at line ", std::to_string(line), ", column ", std::to_string(column), ": ", cause),
+      {{"line", line}, {"column", column}});
+}
 
 /// The position just after the string or comment that starts at `start`.
 std::size_t end_of_text(std::string_view text, std::size_t start) {
@@ -48,7 +55,7 @@ void check_key_lengths(std::string_view text) {
     if (dots > max_dots) {
       const std::string_view before = text.substr(0, at);
       const auto line = static_cast<std::size_t>(std::ranges::count(before, '\n')) + 1;
-      throw ParseError("a key has too many parts", line, at - before.rfind('\n'));
+      throw_syntax_error("a key has too many parts", line, at - before.rfind('\n'));
     }
     ++at;
   }
@@ -83,7 +90,7 @@ Json parse_toml(std::string_view text) {
   try {
     return toml_to_json(toml::parse(text));
   } catch (const toml::parse_error& fault) {
-    throw ParseError(fault.description(), fault.source().begin.line, fault.source().begin.column);
+    throw_syntax_error(fault.description(), fault.source().begin.line, fault.source().begin.column);
   }
 }
 

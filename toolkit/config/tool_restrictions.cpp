@@ -16,9 +16,10 @@ std::vector<std::string> names_at(const Json& object, std::string_view path) {
 
 /// Leaves out a rule about other servers' tools, so that editing one does not count as a change to this server.
 void add_rule(ToolFilter& filter, std::string_view pattern, bool allow, std::string_view prefix = {}) {
-  const std::string_view start = pattern.substr(0, pattern.find_first_of("*?"));
+  const std::string start = lower_case(pattern.substr(0, pattern.find_first_of("*?")));
+  const std::string own_start = lower_case(prefix);
   const bool has_wildcard = start.size() < pattern.size();
-  if (start.starts_with(prefix) || (has_wildcard && prefix.starts_with(start)))
+  if (start.starts_with(own_start) || (has_wildcard && own_start.starts_with(start)))
     filter.rules.push_back({std::string(pattern), allow, std::string(prefix)});
 }
 
@@ -89,7 +90,8 @@ void add_claude_rules(ToolFilter& filter, std::string_view server, const Json& s
   if (!plugin.empty()) names.push_back(name_for_model(concat("mcp__plugin_", plugin, "_", server)));
   for (const std::string& rule : names_at(settings, "permissions.deny")) {
     const std::string pattern = rule.substr(0, rule.find('('));
-    for (const std::string& name : names) add_rule(filter, pattern == name ? "*" : pattern, false, name + "__");
+    for (const std::string& name : names)
+      add_rule(filter, equal_ignoring_case(pattern, name) ? "*" : pattern, false, name + "__");
   }
 }
 
@@ -112,6 +114,15 @@ void add_entry_rules(ToolFilter& filter, const Json& entry) {
   if (tools.is_array() && !tools[0].is_object()) keep_only(filter, names_at(entry, "tools"));
   for (const auto& [tool, settings] : tools.members())
     if (settings == Json(false) || flag_setting(settings, "enabled") == false) add_rule(filter, tool, false);
+}
+
+bool rule_applies(const ToolFilter::Rule& rule, std::string_view tool) {
+  const auto matches = [&](const std::string& name) {
+    // A slip in letter case must not let through what was meant to be denied.
+    return rule.allow ? matches_pattern(rule.pattern, name)
+                      : matches_pattern(lower_case(rule.pattern), lower_case(name));
+  };
+  return matches(concat(rule.prefix, tool)) || (!rule.prefix.empty() && matches(rule.prefix + name_for_model(tool)));
 }
 
 }  // namespace
@@ -162,12 +173,9 @@ std::string name_for_model(std::string_view name) {
 }  // namespace internal::config
 
 bool ToolFilter::allows(std::string_view tool) const {
-  using namespace internal::config;
   if (only && std::ranges::find(*only, tool) == only->end()) return false;
-  const auto decisive = std::find_if(rules.rbegin(), rules.rend(), [&](const Rule& rule) {
-    return matches_pattern(rule.pattern, internal::concat(rule.prefix, tool)) ||
-           (!rule.prefix.empty() && matches_pattern(rule.pattern, rule.prefix + name_for_model(tool)));
-  });
+  const auto applies = [&](const Rule& rule) { return internal::config::rule_applies(rule, tool); };
+  const auto decisive = std::find_if(rules.rbegin(), rules.rend(), applies);
   return decisive == rules.rend() || decisive->allow;
 }
 

@@ -38,6 +38,8 @@ TEST_CASE("every host's root gives the same servers") {
     CHECK(config.servers[0].arguments == Words{"-y"});
     CHECK(config.servers[1].url == "u");
   }
+  CHECK(parse_config(R"({"sandbox": {"command": "x", "trust": true}})").server("sandbox").command == "x");
+  CHECK(parse_config(R"({"mcp": {"excluded": {"command": "x"}}})").server("excluded").command == "x");
   CHECK(parse_config("{}").servers.empty());
   CHECK(parse_config(R"({"mcpServers": {}})").servers.empty());
 }

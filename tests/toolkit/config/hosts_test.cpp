@@ -21,6 +21,8 @@ TEST_CASE("the workspace of a user-wide file is the working project, and never t
     CHECK(site.read(path, text).arguments == Words{site.project.string()});
   }
   CHECK(site.read("other/.cursor/mcp.json", text).arguments == Words{(site.home / "other").string()});
+  CHECK(site.read(".trees/a/.mcp.json", text).arguments == Words{(site.home / ".trees" / "a").string()});
+  CHECK(site.read(".config/opencode/opencode.json", file_with(R"("command": "x")")).spawn.cwd == "");
   for (const auto& folder : {site.home, site.home.root_path()}) {
     std::filesystem::current_path(folder);
     for (const std::string& path : user_files) CHECK_CONTAINS(site.read(path, text).error, "no project here");
@@ -77,6 +79,8 @@ TEST_CASE("a timeout is in its host's unit") {
   CHECK(timeouts("project/opencode.json", "2000") == Times{9s, 2s, 2s});
   CHECK(timeouts("project/opencode.json", R"({"startup": 1000, "execution": 20000})") == Times{20s, 20s, 1s});
   CHECK(timeouts("unknown.json", "60") == Times{9s, 8s, 7s});
+  CHECK(timeouts("unknown.json", R"(60, "trust": true)") == Times{9s, 8s, 7s});
+  CHECK(timeouts("unknown.json", R"(2000, "trust": true)") == Times{2s, 2s, 2s});
   CHECK_CONTAINS(site.read(".gemini/settings.json", file_with(R"("url": "u", "timeout": "5s")")).error, "a positive");
 }
 
@@ -130,10 +134,10 @@ bearer_token_env_var = "NOPE"
   CHECK_CONTAINS(servers[3].error, "is not set");
 
   const auto refusal = [](const std::string& text) {
-    return thrown<ParseError>([&] { return parse_config(text, {.host = ConfigHost::codex}); });
+    return thrown<UsageError>([&] { return parse_config(text, {.host = ConfigHost::codex}); });
   };
-  CHECK(refusal("[mcp_servers.a]\nenabled = false\nenabled = true").line() == 3);
-  CHECK(refusal("a = [}").line() == 1);
+  CHECK(refusal("[mcp_servers.a]\nenabled = false\nenabled = true").to_json()["line"] == 3);
+  CHECK_CONTAINS(refusal("a = [}").what(), "invalid TOML at line 1");
   std::string long_key = "\na";
   for (int part = 0; part < 100'000; ++part) long_key += ".'b'";
   CHECK_CONTAINS(refusal(long_key + " = 1").what(), "too many parts");

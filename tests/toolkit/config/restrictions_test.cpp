@@ -21,7 +21,7 @@ TEST_CASE("an entry's lists of tools are honoured in any host's file") {
   for (const auto& [keys, allowed] : std::vector<std::pair<std::string, std::string>>{
            {R"("autoApprove": ["read"])", "read write write.all"},
            {R"("excludeTools": ["write"])", "read write.all"},
-           {R"("disabledTools": ["write*"])", "read"},
+           {R"("disabledTools": ["Write*"])", "read"},
            {R"("disabled_tools": ["read"], "excludeTools": [" write "])", "write.all"},
            {R"x("includeTools": ["read", "write(path)"])x", "read write"},
            {R"("includeTools": [])", ""},
@@ -74,7 +74,7 @@ TEST_CASE("lists elsewhere in the settings switch a server off") {
            {R"("mcp": {"excluded": ["it"], "allowed": ["it"]})", true},
            {R"("mcp": {"excluded": ["other"], "allowed": []})", false},
            {R"("mcp": {"allowed": ["other"]})", true},
-           {R"("disabledMcpServers": ["it"])", true},
+           {R"("disabledMcpServers": ["IT"])", true},
            {R"("admin": {"mcp": {"enabled": false}})", true},
            {R"("chat.mcp.access": "none")", true},
            {R"("disable_ai": true)", true},
