@@ -138,6 +138,9 @@ bearer_token_env_var = "NOPE"
   };
   CHECK(refusal("[mcp_servers.a]\nenabled = false\nenabled = true").to_json()["line"] == 3);
   CHECK_CONTAINS(refusal("a = [}").what(), "invalid TOML at line 1");
+  CHECK(refusal("aé = 1").to_json()["column"] == 2);
+  CHECK(parse_config("mcp_servers.a.command = \"\"\"\\\n  é\"\"\"", {.host = ConfigHost::codex}).server("a").command ==
+        "é");
   std::string long_key = "\na";
   for (int part = 0; part < 100'000; ++part) long_key += ".'b'";
   CHECK_CONTAINS(refusal(long_key + " = 1").what(), "too many parts");
