@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "cli/console.hpp"
+
 namespace parley::cli {
 
 std::span<const Command> commands() {
@@ -26,11 +28,19 @@ std::span<const Command> commands() {
   return table;
 }
 
-std::string error_report(const Error& error) {
-  const Json details = error.to_json();
-  std::string report(details["fullMessage"].string_or(error.what()));
+Json current_error_json() {
+  try {
+    std::rethrow_exception(secrets().redact_error(std::current_exception()));
+  } catch (const Error& error) {
+    return error.to_json();
+  }
+}
+
+std::string error_report(const Json& error) {
+  const std::string_view message = error["message"].as_string();
+  std::string report(error["fullMessage"].string_or(message));
   const auto add = [&](std::string_view key, std::string_view heading) {
-    std::string_view text = details[key].string_or({});
+    std::string_view text = error[key].string_or({});
     text = text.substr(0, text.find_last_not_of(" \r\n") + 1);
     if (!text.empty() && report.find(text) == std::string::npos) report.append("\n").append(heading).append(text);
   };
@@ -39,11 +49,11 @@ std::string error_report(const Error& error) {
   add("stderr", "Its stderr ends with:\n");
   add("searchPath", "PATH is ");
   add("taskId", "Its task is ");
-  for (const Json& violation : details["violations"]) {
+  for (const Json& violation : error["violations"]) {
     const std::string_view pointer = violation["pointer"].as_string();
     const std::string line =
         std::string(pointer.empty() ? "it" : pointer).append(" ").append(violation["message"].as_string());
-    if (std::string_view(error.what()).find(line) == std::string_view::npos) report.append("\n  ").append(line);
+    if (message.find(line) == std::string_view::npos) report.append("\n  ").append(line);
   }
   return report;
 }

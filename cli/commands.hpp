@@ -9,8 +9,10 @@ namespace parley::cli {
 enum class Exit : std::uint8_t { success, failed, usage, capability, connection, timeout, server, authorization };
 
 Exit exit_for(const Error& error);
-/// The message, and on further lines the details that `what()` leaves out.
-std::string error_report(const Error& error);
+/// The `Error` that is being handled, as `--json` shows it: without secrets.
+Json current_error_json();
+/// The message of such JSON, and on further lines the details that `what()` leaves out.
+std::string error_report(const Json& error);
 
 /// One row of the command table.
 struct Command {

@@ -13,6 +13,12 @@ namespace {
 std::mutex console_mutex;
 bool bar_showing = false;
 
+/// Never destroyed, because a callback may still print while the process exits.
+Secrets& server_secrets() {
+  static auto* const known = new Secrets();
+  return *known;
+}
+
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -31,7 +37,7 @@ std::string rendered(const Row& spans, Stream stream, bool end_line) {
   for (const auto& [content, style] : spans) {
     const bool styled = colour && style != Style::plain;
     text.append(styled ? codes[static_cast<std::size_t>(style)] : "")
-        .append(printable(content))
+        .append(printable(stream == Stream::err ? secrets().redact(content) : content))
         .append(styled ? "\x1b[0m" : "");
   }
   if (end_line && !text.ends_with('\n')) text += '\n';
@@ -45,6 +51,16 @@ bool write_to(std::FILE* file, std::string_view text, bool is_bar = false) {
 }
 
 }  // namespace
+
+void set_secrets(const Secrets& secrets) {
+  const std::lock_guard lock(console_mutex);
+  server_secrets() = secrets;
+}
+
+Secrets secrets() {
+  const std::lock_guard lock(console_mutex);
+  return server_secrets();
+}
 
 void print(const Row& spans) {
   if (!write_to(stdout, rendered(spans, Stream::out, true))) throw OutputFailed{errno};
@@ -104,8 +120,10 @@ void show_progress(const Progress& progress) {
   } else {
     std::snprintf(amount.data(), amount.size(), "%g done ", progress.progress);
   }
-  write_to(stderr, one_line(bar + amount.data() + progress.message.value_or(""), terminal_width(Stream::err) - 1),
-           true);
+  write_to(
+      stderr,
+      one_line(bar + amount.data() + secrets().redact(progress.message.value_or("")), terminal_width(Stream::err) - 1),
+      true);
 }
 
 void clear_progress() { write_to(stderr, ""); }

@@ -5,6 +5,7 @@
 #include "cli/system.hpp"
 #include "cli/text.hpp"
 #include "parley/call.hpp"
+#include "parley/secrets.hpp"
 
 // All output goes through here, from any thread, and is made printable on the way.
 namespace parley::cli {
@@ -20,6 +21,11 @@ struct Span {
   Style style = Style::plain;
 };
 using Row = std::vector<Span>;
+
+/// Names the secrets of the server, which are kept out of stderr from here on.
+void set_secrets(const Secrets& secrets);
+/// Those secrets. Stdout carries exact results, so whoever prints a report there redacts it first.
+Secrets secrets();
 
 /// Stdout can take no more.
 struct OutputFailed {

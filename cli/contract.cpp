@@ -8,9 +8,18 @@
 #include "cli/values.hpp"
 #include "parley/check.hpp"
 #include "parley/diff.hpp"
+#include "parley/files.hpp"
 
 namespace parley::cli {
 namespace {
+
+/// A snapshot is committed and quoted in reports, so it must not hold a key that the server put in a URI or a
+/// description.
+Snapshot without_secrets(const Snapshot& contract) {
+  const Json exact = contract.json();
+  const Json clean = secrets().redact_json(exact);
+  return clean == exact ? contract : Snapshot::parse(clean.dump());
+}
 
 /// The server as the client that took `before` would see it now.
 Snapshot live_snapshot(const Snapshot& before, const Invocation& given, Target& target) {
@@ -36,7 +45,10 @@ void print_changes(const Diff& found) {
     ++counts.at(static_cast<std::size_t>(impact));
     rows.push_back({labels.at(static_cast<std::size_t>(impact)), {path, Style::bold}, message});
   }
-  if (rows.empty()) return print({"No changes."});
+  if (rows.empty()) {
+    print({"No changes."});
+    return;
+  }
   print_table({}, rows, false);
   print({"\n" + counted(rows.size(), "change") + ": " + std::to_string(counts[2]) + " breaking, " +
          std::to_string(counts[1]) + " to review, " + std::to_string(counts[0]) + " safe."});
@@ -80,8 +92,8 @@ void print_report(const CheckReport& report) {
 }  // namespace
 
 Exit snapshot_command(const Invocation& given, Target& target) {
-  const Snapshot contract = snapshot(target.connect(target.client_options(false)), request_options());
-  if (!given.save.empty()) write_output(given.save, printable(contract.dump()));
+  const Snapshot contract = without_secrets(snapshot(target.connect(target.client_options(false)), request_options()));
+  if (!given.save.empty()) replace_file(given.save, printable(contract.dump()));
   if (given.save.empty() || given.json) print({contract.dump()});
   return Exit::success;
 }
@@ -94,17 +106,22 @@ Exit diff_command(const Invocation& given, Target& target) {
   const bool two_files = given.operands.size() == 2;
   if (two_files == (given.targets() != 0)) throw UsageError("diff compares OLD.json with either NEW.json or a server");
   const Snapshot before = load(given.operands.front());
-  const Diff found = diff(before, two_files ? load(given.operands.back()) : live_snapshot(before, given, target));
+  const Snapshot after = two_files ? load(given.operands.back()) : live_snapshot(before, given, target);
+  const Diff found = diff(without_secrets(before), without_secrets(after));
   const bool passed = given.exact ? found.changes.empty() : found.compatible();
 
   std::vector<ReportCase> cases;
   for (const auto& [impact, path, message] : found.changes) {
     ReportCase& each = cases.emplace_back(ReportCase{(path + ": ").append(message)});
-    (impact == Impact::safe && !given.exact ? each.output : each.failure) =
-        from_json<std::string>(to_json(impact)) + ": " + message;
+    std::string& text = impact == Impact::safe && !given.exact ? each.output : each.failure;
+    text = from_json<std::string>(to_json(impact)) + ": " + message;
   }
   write_junit(given, cases.empty() ? std::vector<ReportCase>{{"no changes"}} : cases);
-  given.json ? print_json({{"passed", passed}, {"changes", to_json(found.changes)}}) : print_changes(found);
+  if (given.json) {
+    print_json({{"passed", passed}, {"changes", to_json(found.changes)}});
+  } else {
+    print_changes(found);
+  }
   return passed ? Exit::success : Exit::failed;
 }
 
@@ -120,6 +137,7 @@ Exit check_command(const Invocation& given, Target& target) {
   const Endpoint& endpoint = target.endpoint();
   options.stop = interruption();
   const CheckReport report = check(endpoint, options);
+  target.note_connected();
 
   std::vector<ReportCase> cases;
   for (const CheckRun& run : report.runs) {
@@ -128,7 +146,11 @@ Exit check_command(const Invocation& given, Target& target) {
       each.failure.append(rule).append(": ").append(message).append("\n");
   }
   write_junit(given, cases);
-  given.json ? print_json(report.json()) : print_report(report);
+  if (given.json) {
+    print_json(report.json());
+  } else {
+    print_report(report);
+  }
   return report.passed() ? Exit::success : Exit::failed;
 }
 

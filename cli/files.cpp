@@ -1,26 +1,67 @@
 #include "cli/files.hpp"
 
-#include <cerrno>
-#include <cstring>
-#include <fstream>
+#include <filesystem>
 #include <iostream>
 #include <iterator>
 
-namespace parley::cli {
+#include "cli/commands.hpp"
+#include "parley/files.hpp"
 
-std::string read_input(const std::string& path) {
-  std::ifstream file;
-  if (path != "-") file.open(path, std::ios::binary);
-  std::istream& input = path == "-" ? std::cin : file;
-  // Looking ahead is what fails for a folder.
-  if (input.peek(); input.fail()) throw UsageError("cannot read " + path + ": " + std::strerror(errno));
-  return {std::istreambuf_iterator<char>(input), {}};
+namespace parley::cli {
+namespace {
+
+/// A file, and how the command line named it.
+struct NamedFile {
+  std::string role;
+  std::string path;
+};
+
+std::vector<NamedFile> inputs_of(const Invocation& given) {
+  std::vector<NamedFile> inputs{{"--config", given.config}, {"--replay", given.replay}};
+  if (given.arguments.starts_with('@')) inputs.push_back({"--args", given.arguments.substr(1)});
+  if (given.command->run == diff_command || given.command->run == run_command)
+    for (const std::string& path : given.operands) inputs.push_back({std::string(given.command->name), path});
+  return inputs;
 }
 
-void write_output(const std::string& path, std::string_view content) {
-  std::ofstream file(path, std::ios::binary);
-  file << content << std::flush;
-  if (!file) throw UsageError("cannot write " + path + ": " + std::strerror(errno));
+bool same_file(const std::string& one, const std::string& other) {
+  std::error_code unreadable;  // Whoever opens the file reports that.
+  const auto resolved = [&](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
+  };
+  return !other.empty() && resolved(one) == resolved(other) && !unreadable;
+}
+
+}  // namespace
+
+std::string read_input(const std::string& path) {
+  if (path != "-") return read_whole_file(path);
+  return {std::istreambuf_iterator<char>(std::cin), {}};
+}
+
+bool is_device(const std::string& path) {
+  std::error_code absent;
+  // The first two lead to a regular file when the shell redirects them.
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, absent);
+}
+
+void check_outputs(const Invocation& given) {
+  std::vector<NamedFile> taken = inputs_of(given);
+  for (const NamedFile& output :
+       {NamedFile{"--save", given.save}, {"--junit", given.junit}, {"--record", given.record}}) {
+    if (output.path.empty()) continue;
+    check_writable(output.path);
+    if (is_device(output.path)) continue;
+    for (const NamedFile& other : taken)
+      if (same_file(output.path, other.path))
+        throw UsageError(output.role + " would replace " + output.path + ", which is the file of " + other.role);
+    taken.push_back(output);
+  }
+}
+
+bool holds_a_file(const std::string& path) {
+  std::error_code absent;
+  return !is_device(path) && std::filesystem::exists(path, absent);
 }
 
 }  // namespace parley::cli

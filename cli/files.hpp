@@ -3,13 +3,21 @@
 #include <string>
 #include <string_view>
 
+#include "cli/invocation.hpp"
 #include "parley/error.hpp"
 
 namespace parley::cli {
 
-/// The content of a file, or of stdin for "-". Both throw a `UsageError` that names the file and the cause.
+/// The content of a file, or of stdin for "-". Throws a `UsageError` that names the file and the cause.
 std::string read_input(const std::string& path);
-void write_output(const std::string& path, std::string_view content);
+
+/// Throws `UsageError` unless every output can be written, and would replace no input and no other output.
+void check_outputs(const Invocation& given);
+
+/// Whether the path names a device or a pipe, such as /dev/stdout.
+bool is_device(const std::string& path);
+/// Whether writing here would replace something, as it would not for a new file or a device.
+bool holds_a_file(const std::string& path);
 
 /// Runs `read`, putting `source` in front of its complaint.
 auto reading(const std::string& source, auto read) {

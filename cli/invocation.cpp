@@ -118,9 +118,11 @@ void check_fit(const CLI::App& app, const Invocation& given) {
 void refuse_unknown_options(const CLI::App& app) {
   std::vector<std::string> known;
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
-  for (const std::string& word : app.remaining())
-    throw UsageError("there is no option " + brief(word) + "." + suggestion(word, known) +
-                     " A server's command line goes after --");
+  if (app.remaining().empty()) return;
+  const std::string word = app.remaining().front();
+  const std::string name = word.substr(0, word.find('='));  // The value may be a key meant for the server.
+  throw UsageError("there is no option " + brief(name) + "." + suggestion(name, known) +
+                   " A server's command line goes after --");
 }
 
 }  // namespace

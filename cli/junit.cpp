@@ -1,27 +1,34 @@
 #include "cli/junit.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "cli/commands.hpp"
-#include "cli/files.hpp"
-#include "cli/text.hpp"
+#include "cli/console.hpp"
+#include "parley/files.hpp"
 
 namespace parley::cli {
 namespace {
 
+/// Viewers show an attribute on one line. The element holds the whole text.
+constexpr std::size_t longest_attribute = 500;
+
 std::string xml_text(std::string_view text) {
   std::string escaped;
-  for (const char c : printable(text))
-    escaped += c == '&'   ? "&amp;"
-               : c == '<' ? "&lt;"
-               : c == '>' ? "&gt;"
-               : c == '"' ? "&quot;"
-                          : std::string_view(&c, 1);
+  for (const char character : printable(secrets().redact(text))) {
+    constexpr std::string_view special = "&<>\"";
+    constexpr std::array entities{"&amp;", "&lt;", "&gt;", "&quot;"};
+    if (const std::size_t index = special.find(character); index != std::string_view::npos) {
+      escaped += entities.at(index);
+    } else {
+      escaped += character;
+    }
+  }
   return escaped;
 }
 
 std::string attribute(const std::string& name, std::string_view value) {
-  return ' ' + name + "=\"" + xml_text(one_line(value, 500)) + '"';
+  return ' ' + name + "=\"" + xml_text(one_line(secrets().redact(value), longest_attribute)) + '"';
 }
 
 }  // namespace
@@ -50,7 +57,12 @@ std::string junit_xml(std::string_view suite, const std::vector<ReportCase>& cas
 }
 
 void write_junit(const Invocation& given, const std::vector<ReportCase>& cases) {
-  if (!given.junit.empty()) write_output(given.junit, junit_xml("parley " + std::string(given.command->name), cases));
+  if (given.junit.empty()) return;
+  try {
+    replace_file(given.junit, junit_xml("parley " + std::string(given.command->name), cases));
+  } catch (const UsageError& error) {
+    throw ReportNotWritten(error.what());
+  }
 }
 
 }  // namespace parley::cli

@@ -14,8 +14,13 @@ struct ReportCase {
   double seconds = 0;
 };
 
-/// A JUnit XML report, well-formed whatever the texts hold.
+/// A JUnit XML report, well-formed and without secrets whatever the texts hold.
 std::string junit_xml(std::string_view suite, const std::vector<ReportCase>& cases);
+/// The report could not be written, so no other is tried in its place.
+struct ReportNotWritten : UsageError {
+  using UsageError::UsageError;
+};
+
 /// Writes it to the file of `--junit`, if that was given.
 void write_junit(const Invocation& given, const std::vector<ReportCase>& cases);
 

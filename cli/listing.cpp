@@ -84,7 +84,11 @@ Exit tools_command(const Invocation& given, Target& target) {
       return Row{tool.name, arguments_of(tool.input_schema)};
     });
   const Tool& tool = tool_named(tools, given.operands.front());
-  given.json ? print_json(to_json(tool)) : describe_tool(tool);
+  if (given.json) {
+    print_json(to_json(tool));
+  } else {
+    describe_tool(tool);
+  }
   return Exit::success;
 }
 
@@ -121,7 +125,11 @@ Exit require_command(const Invocation& given, Target& target) {
     declared.set(path, client.capabilities().get(path));
     rows.push_back({{"ok", Style::green}, path});
   }
-  given.json ? print_json(declared) : print_table({}, rows, false);
+  if (given.json) {
+    print_json(declared);
+  } else {
+    print_table({}, rows, false);
+  }
   return Exit::success;
 }
 

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/files.hpp"
 #include "cli/junit.hpp"
 
 namespace parley::cli {
@@ -12,19 +13,32 @@ namespace {
 /// As shells report a process that a signal ended.
 constexpr int signal_exit(int number) { return 128 + number; }
 
+/// A failure to write the report must not hide the error that it is about.
+void write_error_report(const Invocation& given, const Target& target, const Json& error) {
+  try {
+    if (!given.junit.empty() && target.may_write(given.junit))
+      write_junit(given,
+                  {{.name = std::string(given.command->name), .failure = error_report(error), .is_error = true}});
+  } catch (const ReportNotWritten& unwritten) {
+    warn(unwritten.what());
+  }
+}
+
 Exit execute(const Invocation& given) {
   if (given.command == nullptr) {
     print({given.help});
     return Exit::success;
   }
+  check_outputs(given);
   Target target(given);
   try {
     const Exit exit = given.command->run(given, target);
     target.finish();
     return exit;
-  } catch (const Error& error) {
-    // A report left from an earlier run must not pass for this one's.
-    write_junit(given, {{.name = std::string(given.command->name), .failure = error_report(error), .is_error = true}});
+  } catch (const ReportNotWritten&) {
+    throw;
+  } catch (const Error&) {
+    write_error_report(given, target, current_error_json());
     throw;
   }
 }
@@ -37,9 +51,9 @@ int execute_and_report(const std::vector<std::string>& words) {
     return static_cast<int>(execute(parse_invocation(words)));
   } catch (const Error& error) {
     if (json) {
-      print_json(error.to_json(), true);
+      print_json(current_error_json(), true);
     } else {
-      tell({{"parley: ", Style::red}, error_report(error)});
+      tell({{"parley: ", Style::red}, error_report(current_error_json())});
     }
     return interrupting_signal() != 0 ? signal_exit(interrupting_signal()) : static_cast<int>(exit_for(error));
   }

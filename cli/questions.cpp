@@ -1,6 +1,7 @@
 #include "cli/questions.hpp"
 
 #include <algorithm>
+#include <condition_variable>
 #include <mutex>
 
 #include "cli/console.hpp"
@@ -10,10 +11,31 @@
 namespace parley::cli {
 namespace {
 
-std::mutex one_question_at_a_time;
-
 /// The person ended the input, or nobody waits for the answer any more.
 struct Dismissed {};
+
+/// The terminal, for one question at a time. Waiting for it ends when nobody wants the answer any more.
+class TerminalTurn {
+ public:
+  explicit TerminalTurn(const std::stop_token& stop) {
+    std::unique_lock lock(mutex);
+    freed.wait(lock, stop, [] { return !taken; });
+    if (stop.stop_requested()) throw Dismissed();
+    taken = true;
+  }
+  TerminalTurn(const TerminalTurn&) = delete;
+  TerminalTurn& operator=(const TerminalTurn&) = delete;
+  ~TerminalTurn() {
+    const std::lock_guard lock(mutex);
+    taken = false;
+    freed.notify_all();
+  }
+
+ private:
+  static inline std::mutex mutex;
+  static inline std::condition_variable_any freed;
+  static inline bool taken = false;
+};
 
 std::string answer_to(const Row& prompt, const std::stop_token& stop, bool echo = true) {
   if (const auto line = read_line([&] { tell(prompt, false); }, stop, echo)) return *line;
@@ -81,9 +103,9 @@ std::optional<Json> ask_field(std::string_view name, const Json& field, bool req
 }
 
 void converse(const std::string& message, const Reply<ElicitResult>& reply, auto rest) {
-  const std::lock_guard lock(one_question_at_a_time);
-  tell({{"The server asks: ", Style::yellow}, message});
   try {
+    const TerminalTurn turn(reply.stop_token());
+    tell({{"The server asks: ", Style::yellow}, message});
     reply(rest(reply.stop_token()));
   } catch (const Dismissed&) {
     // After Ctrl-C the call itself is being cancelled, and an answer would let it finish instead.

@@ -34,15 +34,20 @@ StepOutcome perform(const Client& client, const Step& step, bool checked) {
 }
 
 void print_step(const Step& step, const StepOutcome& outcome, const std::vector<std::string>& unmet, bool json) {
+  const std::string name = secrets().redact(step.name);
   if (json) {
-    return print_json({{"name", step.name},
-                       {"passed", unmet.empty()},
-                       {"failures", Json::array(unmet)},
-                       {outcome.error ? "error" : "result", outcome.error.value_or(outcome.result)}},
-                      true);
+    const bool exact = unmet.empty() && !outcome.error && outcome.result["isError"] != true;
+    const Json given = outcome.error.value_or(outcome.result);
+    print_json({{"name", name},
+                {"passed", unmet.empty()},
+                {"failures", secrets().redact_json(Json::array(unmet))},
+                {outcome.error ? "error" : "result", exact ? given : secrets().redact_json(given)}},
+               true);
+    return;
   }
-  print({unmet.empty() ? Span("ok    ", Style::green) : Span("FAIL  ", Style::red), one_line(step.name)});
-  for (const std::string& sentence : unmet) print({"      ", one_line(sentence)});
+  print({unmet.empty() ? Span("ok    ", Style::green) : Span("FAIL  ", Style::red), one_line(name)});
+  for (const std::string& sentence : unmet) print({"      ", one_line(secrets().redact(sentence))});
+  if (!unmet.empty() && !outcome.error_details.empty()) tell({outcome.error_details});
 }
 
 }  // namespace
@@ -63,13 +68,18 @@ Exit run_command(const Invocation& given, Target& target) {
     } catch (const Error& error) {
       if (interrupting_signal() != 0) throw;
       if (error.kind() == ErrorKind::connection && !step.expect.contains("error")) exit = Exit::connection;
-      outcome.error = error.to_json();
+      outcome.error = current_error_json();
+      if (const std::string whole = error_report(*outcome.error); (*outcome.error)["message"] != Json(whole))
+        outcome.error_details = whole;
     }
     ReportCase& report = cases.emplace_back(ReportCase{step.name});
     report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     const std::vector<std::string> unmet = unmet_expectations(step.expect, outcome);
     for (const std::string& sentence : unmet) report.failure.append(sentence).append("\n");
-    if (!unmet.empty()) ++failed;
+    if (!unmet.empty()) {
+      report.failure += outcome.error_details;
+      ++failed;
+    }
     print_step(step, outcome, unmet, given.json);
   }
   write_junit(given, cases);

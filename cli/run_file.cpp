@@ -7,6 +7,7 @@
 #include "cli/text.hpp"
 #include "cli/values.hpp"
 #include "parley/schema.hpp"
+#include "parley/schema_lint.hpp"
 
 namespace parley::cli {
 namespace {
@@ -30,6 +31,23 @@ void must_be(const Json& object, const std::string& key, bool fits, const std::s
 
 Json as_list(const Json& value) { return value.is_array() ? value : Json::array({value}); }
 
+void check_schema(const Json& schema) {
+  std::vector<Violation> faults = Schema(schema).problems();
+  if (faults.empty()) faults = ineffective_keywords(schema);
+  if (!faults.empty()) throw UsageError("/schema" + faults.front().pointer + ' ' + faults.front().message);
+}
+
+/// Everything holds an empty string, and every result matches an empty object.
+void refuse_what_cannot_fail(const Json& expect) {
+  const Json parts = as_list(expect["contains"]);
+  if (parts.empty() || std::ranges::count(parts, Json("")) != 0)
+    throw UsageError("\"contains\" is empty, so it cannot fail");
+  if (expect["result"] == Json()) throw UsageError("\"result\" is empty, so it cannot fail");
+  const Json* inner = expect["result"].find("isError");
+  if (inner != nullptr && expect.contains("isError") && *inner != expect["isError"])
+    throw UsageError("\"isError\" and the one in \"result\" disagree");
+}
+
 Json checked_expectations(const Json& expect) {
   allow_only(expect, {"isError", "text", "contains", "structured", "result", "schema", "error"});
   must_be(expect, "isError", expect["isError"].is_bool(), "true or false");
@@ -41,9 +59,8 @@ Json checked_expectations(const Json& expect) {
   must_be(expect, "error", error.is_string() || error.is_integer() || error.is_object(), "a kind, a code or an object");
   if (expect.contains("error") && expect.size() > 1)
     throw UsageError("a step that gives an \"error\" gives nothing else");
-  if (expect.contains("schema"))
-    for (const auto& [pointer, message] : Schema(expect["schema"]).problems())
-      throw UsageError(("/schema" + pointer + ' ').append(message));
+  refuse_what_cannot_fail(expect);
+  if (expect.contains("schema")) check_schema(expect["schema"]);
   return expect;
 }
 
@@ -69,15 +86,15 @@ Step read_step(const Json& json) {
 }
 
 /// Where `actual` first departs from `expected`. An object may have further members; an array may not.
-std::optional<std::string> departure(const Json& expected, const Json* actual, const std::string& pointer) {
+std::optional<std::string> first_mismatch(const Json& expected, const Json* actual, const std::string& pointer) {
   if (actual == nullptr) return pointer + " is missing; expected " + brief(expected);
-  const bool same_frame = expected.type() == actual->type() &&
+  const bool same_shape = expected.type() == actual->type() &&
                           (expected.is_object() || (expected.is_array() && expected.size() == actual->size()));
-  if (!same_frame && expected != *actual) return pointer + " is " + brief(*actual) + "; expected " + brief(expected);
+  if (!same_shape && expected != *actual) return pointer + " is " + brief(*actual) + "; expected " + brief(expected);
   for (const auto& [key, value] : expected.members())
-    if (auto found = departure(value, actual->find(key), pointer_to(pointer, key))) return found;
+    if (auto found = first_mismatch(value, actual->find(key), pointer_to(pointer, key))) return found;
   for (std::size_t index = 0; expected.is_array() && index < expected.size(); ++index)
-    if (auto found = departure(expected[index], &(*actual)[index], pointer_to(pointer, std::to_string(index))))
+    if (auto found = first_mismatch(expected[index], &(*actual)[index], pointer_to(pointer, std::to_string(index))))
       return found;
   return std::nullopt;
 }
@@ -87,7 +104,7 @@ std::vector<std::string> unmet_error(const Json* wanted, const StepOutcome& outc
   const std::string message((*outcome.error)["message"].string_or({}));
   if (wanted == nullptr) return {message};
   const Json fields = wanted->is_object() ? *wanted : Json{{wanted->is_string() ? "kind" : "code", *wanted}};
-  if (const auto found = departure(fields, &*outcome.error, "error")) return {*found + " (" + message + ")"};
+  if (const auto found = first_mismatch(fields, &*outcome.error, "error")) return {*found + " (" + message + ")"};
   return {};
 }
 
@@ -116,7 +133,7 @@ std::vector<std::string> unmet_expectations(const Json& expect, const StepOutcom
 
   std::vector<std::string> unmet;
   const auto compare = [&](const char* key, const Json* actual) {
-    if (const auto found = expect.contains(key) ? departure(expect[key], actual, key) : std::nullopt)
+    if (const auto found = expect.contains(key) ? first_mismatch(expect[key], actual, key) : std::nullopt)
       unmet.push_back(*found);
   };
   const Json text = outcome.text;
@@ -126,7 +143,9 @@ std::vector<std::string> unmet_expectations(const Json& expect, const StepOutcom
   for (const Json& part : as_list(expect["contains"]))
     if (part.is_string() && outcome.text.find(part.as_string()) == std::string::npos)
       unmet.push_back("text is " + brief(text) + "; expected it to contain " + brief(part));
-  if (expect.contains("schema")) {
+  if (expect.contains("schema") && !result.contains("structuredContent")) {
+    unmet.emplace_back("structured is missing; expected it to fit the schema");
+  } else if (expect.contains("schema")) {
     const Verdict verdict = Schema(expect["schema"]).validate(result["structuredContent"]);
     if (verdict.status == Verdict::Status::unchecked)
       unmet.push_back("the schema could not be checked: " + verdict.reason);

@@ -29,6 +29,7 @@ struct StepOutcome {
   Json result = nullptr;
   std::string text{};
   std::optional<Json> error{};  ///< In place of the others.
+  std::string error_details{};  ///< For a person, when there is more to the error than its message.
 };
 
 /// A sentence for each expectation that is not met.

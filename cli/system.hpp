@@ -13,7 +13,7 @@ namespace parley::cli {
 
 enum class Stream : std::uint8_t { in, out, err };
 
-/// Called first. A closed pipe then fails a write instead of ending the process.
+/// Called first. A closed pipe or a limit on file size then fails a write instead of ending the process.
 void prepare_streams();
 bool is_terminal(Stream stream);
 std::size_t terminal_width(Stream stream);

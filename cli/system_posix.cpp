@@ -66,7 +66,10 @@ std::optional<std::string> read_until_woken(int woken) {
 
 }  // namespace
 
-void prepare_streams() { std::signal(SIGPIPE, SIG_IGN); }
+void prepare_streams() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
 
 bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) == 1; }
 
@@ -103,6 +106,8 @@ std::optional<std::string> read_line(const std::function<void()>& prompt, const 
     prompt();
     line = read_until_woken(ends[0]);
   }
+  // Half an answer must not become the start of the next, or of a shell command.
+  if (!line) tcflush(STDIN_FILENO, TCIFLUSH);
   if (hidden) tcsetattr(STDIN_FILENO, TCSANOW, &usual);
   for (const int end : ends) close(end);
   return line;

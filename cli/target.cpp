@@ -52,11 +52,8 @@ const Endpoint& Target::endpoint() {
     throw UsageError("name a server: -- PROGRAM [ARG...], --url URL, --config FILE or --replay FILE");
   server_ = server_config(given_);
   Endpoint endpoint = given_.replay.empty() ? server_.endpoint() : replay(Recording::load(given_.replay));
-  if (!given_.record.empty()) {
-    // Saved once now, so that a bad path is found before any tool runs.
-    Recording().save(given_.record);
-    endpoint = record(endpoint, recording_.emplace(), {.secrets = secrets_of(server_)});
-  }
+  set_secrets(endpoint.secrets);
+  if (!given_.record.empty()) endpoint = record(endpoint, recording_.emplace());
   connections_ = std::make_shared<Connections>();
   endpoint.open = [open = endpoint.open, connections = connections_](std::shared_ptr<Receiver> receiver,
                                                                      const Limits& limits) {
@@ -77,7 +74,11 @@ ClientOptions Target::client_options(bool ask_person) {
   }
   if (given_.timeout) options.timeout = options.idle_timeout = options.connect_timeout = *given_.timeout;
   if (!given_.strict) options.on_diagnostic = [](const Diagnostic& diagnostic) { warn(diagnostic.message); };
-  if (given_.show_stderr) options.on_stderr = [](std::string_view text) { tell({std::string(text)}, false); };
+  if (given_.show_stderr) {
+    options.on_stderr = [stream = std::make_shared<RedactingStream>(endpoint().secrets)](std::string_view text) {
+      tell({stream->push(text)}, false);
+    };
+  }
   if (given_.trace) {
     options.on_trace = [](Direction direction, std::string_view message) {
       tell({{direction == Direction::sent ? "> " : "< ", Style::dim}, std::string(message)});
@@ -92,7 +93,15 @@ const Client& Target::connect(ClientOptions options) {
   const std::stop_token stop = interruption();
   Call<Client> connecting = connect_async(server, std::move(options));
   const std::stop_callback cancel(stop, [connecting] { connecting.cancel(); });
-  return client_.emplace(connecting.get());
+  client_.emplace(connecting.get());
+  connected_ = true;
+  return *client_;
+}
+
+bool Target::may_write(const std::string& path) const {
+  if (connected_ || !holds_a_file(path)) return true;
+  warn(path + " is from an earlier run, and was left as it is");
+  return false;
 }
 
 void Target::finish() {
@@ -100,9 +109,12 @@ void Target::finish() {
   client_.reset();
   if (const auto connections = std::exchange(connections_, nullptr)) {
     std::unique_lock lock(connections->mutex);
-    connections->changed.wait_for(lock, std::chrono::seconds(5), [&] { return connections->open == 0; });
+    // Long enough for a child to get through its grace periods to SIGKILL.
+    constexpr std::chrono::seconds longest_shutdown(5);
+    connections->changed.wait_for(lock, longest_shutdown, [&] { return connections->open == 0; });
   }
-  if (const auto recording = std::exchange(recording_, std::nullopt)) recording->save(given_.record);
+  if (const auto recording = std::exchange(recording_, std::nullopt); recording && may_write(given_.record))
+    recording->save(given_.record);
 }
 
 CallOptions request_options() { return {.stop = interruption()}; }

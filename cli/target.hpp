@@ -22,6 +22,11 @@ class Target {
   const Client& connect(ClientOptions options);
   const Client& connect() { return connect(client_options(true)); }
 
+  /// For a command that connects to `endpoint()` by itself.
+  void note_connected() noexcept { connected_ = true; }
+  /// Whether a recording or an error's report may go here. A run that never connected replaces nothing, and says so.
+  [[nodiscard]] bool may_write(const std::string& path) const;
+
   /// Closes the connection, waits until no child is left, and saves the recording.
   void finish();
 
@@ -34,6 +39,7 @@ class Target {
   std::optional<Recording> recording_;
   std::optional<Client> client_;
   std::shared_ptr<Connections> connections_;
+  bool connected_ = false;
 };
 
 /// Options that let Ctrl-C cancel a request.

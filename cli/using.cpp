@@ -2,83 +2,17 @@
 #include <algorithm>
 #include <condition_variable>
 #include <deque>
-#include <filesystem>
 #include <mutex>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/content_printer.hpp"
 #include "cli/files.hpp"
 #include "cli/lookup.hpp"
 #include "cli/values.hpp"
 
 namespace parley::cli {
 namespace {
-
-/// Shows content to a person, and saves it for `--save`: each binary block, or else the text.
-class ContentPrinter {
- public:
-  explicit ContentPrinter(const Invocation& given) : given_(given) {}
-
-  void operator()(const TextContent& block) { text(block.text); }
-  template <Medium Kind>
-  void operator()(const MediaContent<Kind>& block) {
-    binary(block.mime_type, block.data);
-  }
-  void operator()(const ResourceLink& link) { aside("link to " + link.uri); }
-  void operator()(const EmbeddedResource& block) {
-    aside(block.resource.uri);
-    (*this)(block.resource);
-  }
-  void operator()(const ResourceContents& contents) {
-    contents.blob ? binary(contents.mime_type.value_or("binary"), *contents.blob) : text(contents.text.value_or(""));
-  }
-  void operator()(const UnknownContent& block) { aside(brief(to_json(block))); }
-
-  void aside(const std::string& words) const {
-    if (!given_.json) print({{'[' + one_line(words) + ']', Style::dim}});
-  }
-  void text(const std::string& content) {
-    if (!given_.save.empty()) {
-      text_.append(text_.empty() ? "" : "\n").append(content);
-    } else if (!given_.json) {
-      print({content});
-    }
-  }
-  void finish(const Json& result) {
-    if (!given_.save.empty() && saved_ == 0)
-      aside("text, " + counted(text_.size(), "byte") + ", saved to " + save(text_));
-    else if (!text_.empty() && !given_.json)
-      print({text_});
-    if (given_.json) print_json(result);
-  }
-
- private:
-  void binary(const std::string& type, std::string_view base64) {
-    if (given_.json && given_.save.empty()) return;
-    Bytes bytes;
-    try {
-      bytes = decode_base64(base64);
-    } catch (const ValidationError& error) {
-      throw ProtocolError(std::string("the server sent bad binary content: ") + error.what());
-    }
-    const std::string what = type + ", " + counted(bytes.size(), "byte");
-    if (given_.save.empty()) return aside(what + "; --save FILE keeps it");
-    aside(what + ", saved to " + save({reinterpret_cast<const char*>(bytes.data()), bytes.size()}));
-  }
-
-  /// Later blocks go to numbered files. No name comes from the server.
-  std::string save(std::string_view content) {
-    std::filesystem::path path = given_.save;
-    if (++saved_ > 1)
-      path.replace_filename(path.stem().string() + '-' + std::to_string(saved_) + path.extension().string());
-    write_output(path.string(), content);
-    return path.string();
-  }
-
-  const Invocation& given_;
-  std::string text_;
-  std::size_t saved_ = 0;
-};
 
 /// What `--args` gives. The KEY=VALUE words are checked for form too, before any server starts.
 Json given_arguments(const Invocation& given) {
@@ -102,7 +36,7 @@ void warn_of_undeclared(const Json& arguments, const Json& schema) {
 }
 
 /// Hands events from callbacks to the main thread.
-class Inbox {
+class EventQueue {
  public:
   using Event = std::variant<ResourceUpdate, SubscriptionEnd>;
 
@@ -144,54 +78,54 @@ Exit call_command(const Invocation& given, Target& target) {
 
   CallOptions options = call_options();
   options.check_arguments = options.check_result = !given.no_check;
-  const ToolResult result = client.tools().call(name, arguments, options);
+  ToolResult result = client.tools().call(name, arguments, options);
+  if (result.is_error) result = from_json<ToolResult>(secrets().redact_json(to_json(result)));
   if (result.is_error && !given.json) tell({{"The tool reported an error:", Style::red}});
   // An error's text must not replace the file that a good result would have gone to.
-  Invocation shown = given;
-  if (result.is_error) shown.save.clear();
-  ContentPrinter printer(shown);
+  ContentPrinter printer(given.json, result.is_error ? "" : given.save);
   for (const Content& block : result.content) std::visit(printer, block);
   if (result.structured_content && result.text().empty()) printer.text(result.structured_content->dump({.indent = 2}));
-  printer.finish(to_json(result));
-  return result.is_error ? Exit::failed : Exit::success;
+  return printer.finish(to_json(result)) && !result.is_error ? Exit::success : Exit::failed;
 }
 
 Exit read_command(const Invocation& given, Target& target) {
   const ReadResult result = target.connect().resources().read(given.operands.front(), call_options());
-  ContentPrinter printer(given);
+  ContentPrinter printer(given.json, given.save);
   for (const ResourceContents& contents : result.contents) {
     if (result.contents.size() > 1) printer.aside(contents.uri);
     printer(contents);
   }
-  printer.finish(to_json(result));
-  return Exit::success;
+  return printer.finish(to_json(result)) ? Exit::success : Exit::failed;
 }
 
 Exit prompt_command(const Invocation& given, Target& target) {
   const Json all_text = {{"additionalProperties", {{"type", "string"}}}};
   const Json arguments = with_assignments(given_arguments(given), std::span(given.operands).subspan(1), all_text);
   const PromptResult result = target.connect().prompts().get(given.operands.front(), arguments, call_options());
-  ContentPrinter printer(given);
+  ContentPrinter printer(given.json, given.save);
   for (const PromptMessage& message : result.messages) {
     printer.aside(message.role);
     std::visit(printer, message.content);
   }
-  printer.finish(to_json(result));
-  return Exit::success;
+  return printer.finish(to_json(result)) ? Exit::success : Exit::failed;
 }
 
 Exit watch_command(const Invocation& given, Target& target) {
-  const auto inbox = std::make_shared<Inbox>();
-  const auto put = [inbox](const auto& event) { inbox->put(event); };
+  const auto events = std::make_shared<EventQueue>();
+  const auto put = [events](const auto& event) { events->put(event); };
   const Subscription subscription =
       target.connect().resources().subscribe(given.operands.front(), put, {.on_end = put, .call = request_options()});
   tell({{"Watching " + given.operands.front() + ". Ctrl-C stops.", Style::dim}});
   for (std::size_t seen = 0; given.count == 0 || seen < given.count; ++seen) {
-    const Inbox::Event event = inbox->take();
+    const EventQueue::Event event = events->take();
     if (const auto* end = std::get_if<SubscriptionEnd>(&event))
       throw ConnectionError("the subscription ended: " + end->message);
     const auto& update = std::get<ResourceUpdate>(event);
-    given.json ? print_json(to_json(update), true) : print({{"updated ", Style::green}, one_line(update.uri)});
+    if (given.json) {
+      print_json(to_json(update), true);
+    } else {
+      print({{"updated ", Style::green}, one_line(update.uri)});
+    }
   }
   return Exit::success;
 }

@@ -171,6 +171,10 @@ std::vector<std::string> spellings_of(std::string_view secret) {
                   percent_encoded(secret, "-._~!*'()"),                              // JavaScript.
                   percent_encoded(secret, "-._~/"),                                  // Python.
                   with_replacements(percent_encoded(secret, "-._* "), " ", {"+"})};  // A form.
+  // A key that breaks a schema is named in a JSON Pointer.
+  spellings.push_back(pointer_to("", secret).substr(1));
+  spellings.push_back(json_escaped(spellings.back()));
+  spellings.push_back(pointer_to("", json).substr(1));
   for (const std::string_view apostrophe : {"'", "&#39;", "&#x27;"})
     spellings.push_back(with_replacements(secret, "&<>\"'", {"&amp;", "&lt;", "&gt;", "&quot;", apostrophe}));
   // A short piece of base64 would turn up by chance in a large image.

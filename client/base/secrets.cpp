@@ -35,13 +35,15 @@ struct Findings {
   std::size_t open_length = 0;   ///< How much of the text's end could be the start of a secret.
 };
 
+bool starts_with_ellipsis(std::string_view text) { return text.starts_with("...") || text.starts_with("\xE2\x80\xA6"); }
+
 Findings find_secrets(const TextFinder& finder, std::string_view text) {
   Findings found;
   TextFinder::State state = TextFinder::start;
   for (std::size_t end = 1; end <= text.size(); ++end) {
     state = finder.next(state, text[end - 1]);
     if (state == TextFinder::start) continue;
-    const bool cut_short = finder.partial_length(state) >= shortest_fragment && text.substr(end).starts_with("...");
+    const bool cut_short = finder.partial_length(state) >= shortest_fragment && starts_with_ellipsis(text.substr(end));
     const std::size_t length = cut_short ? finder.partial_length(state) : finder.whole_length(state);
     if (length == 0) continue;
     std::size_t begin = end - length;

@@ -13,9 +13,10 @@ namespace internal {
 struct Tape;
 }
 
-/// What is kept out of a recording. Headers, the environment, the command line and stderr never go in.
+/// What is kept out of a recording, besides `Endpoint::secrets`. Headers, the environment, the command line and stderr
+/// never go in.
 struct RecordOptions {
-  /// Replaced by "[redacted]" wherever a message holds them.
+  /// Replaced by "[redacted]" wherever a message holds them. `record` refuses one that `Secrets::add` would.
   std::vector<std::string> secrets{};
   /// Also replace bearer tokens, and strings under names such as `password` or `api_key`.
   bool detect_secrets = true;
@@ -32,7 +33,7 @@ class Recording {
   /// Reads that text, which may have gained a byte order mark, blank lines or `//` lines. Throws `UsageError`.
   static Recording parse(std::string_view text);
 
-  /// The same, with a file. Both throw a `UsageError` that names it.
+  /// The same, with a file. Both throw a `UsageError` that names it, and a `save` that fails leaves the old file.
   void save(const std::string& path) const;
   static Recording load(const std::string& path);
 

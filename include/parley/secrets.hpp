@@ -29,7 +29,7 @@ class Secrets {
   /// Takes no lock.
   [[nodiscard]] bool empty() const noexcept;
 
-  /// The text with "[redacted]" in place of each secret, and of the start of one that "..." cuts short.
+  /// The text with "[redacted]" in place of each secret, and of the start of one that an ellipsis cuts short.
   [[nodiscard]] std::string redact(std::string_view text) const;
   /// The same for every string, key and whole number in a value.
   [[nodiscard]] Json redact_json(const Json& value) const;

@@ -28,7 +28,7 @@ struct Snapshot {
   /// Reads that text, which may have gained comments or a byte order mark. Throws `UsageError`.
   static Snapshot parse(std::string_view text);
 
-  /// The same, with a file. Both throw a `UsageError` that names it.
+  /// The same, with a file. Both throw a `UsageError` that names it, and a `save` that fails leaves the old file.
   void save(const std::string& path) const;
   static Snapshot load(const std::string& path);
 };

@@ -157,6 +157,7 @@ TEST_CASE("JUnit reports are well-formed whatever the server sends") {
              R"([{"call": "refuse"}, {"call": "awkward", "expect": {"text": ""}}, {"call": "echo"}])");
   CHECK(run_against_server({"run", folder / "steps.json", "--junit", report}).code == 1);
   CHECK(from_report(report, "concat(count(//failure), ' ', count(//testcase))") == "2 3");
+  std::filesystem::remove(report);
   CHECK(run_parley({"check", "--junit", report, "--", "sh", "-c", "printf '\\377\\0<' >&2"}).code == 4);
   CHECK(from_report(report, "count(//error)") == "1");
 }
@@ -175,6 +176,12 @@ TEST_CASE("run makes every step on one connection, and prints a line for each") 
   CHECK(std::ranges::count(ended.out, '\n') == 7);
   CHECK(ended.err.find("server/discover") == ended.err.rfind("server/discover"));
   CHECK(run_parley({"run", "-", "--", program_path("cli-test-server")}, R"([{"call": "die"}])").code == 4);
+}
+
+TEST_CASE("the command shows the detail that an error's one line leaves out") {
+  CHECK_CONTAINS(run_parley({"info", "--", "sh", "-c", "echo boom >&2"}).err, "Its stderr ends with:\nboom");
+  CHECK_CONTAINS(run_parley({"info", "-e", "PATH=/nowhere", "--", "absent"}).err, "PATH is /nowhere");
+  CHECK(!contains(run_parley({"info", "--api-key=hunter22"}).err, "hunter22"));
 }
 
 TEST_CASE("a recorded command replays without its server or its secrets") {

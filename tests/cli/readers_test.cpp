@@ -67,6 +67,11 @@ TEST_CASE("a run file is read as people save it, and a mistake is named") {
       {"[{'call':'a','expect':{'isError':'true'}}]", "true or false"},
       {"[{'call':'a','expect':{'error':1,'text':''}}]", "nothing else"},
       {"[{'call':'a','expect':{'schema':{'type':'int'}}}]", "/schema/type"},
+      {"[{'call':'a','expect':{'schema':{'requried':['a']}}}]", "/schema/requried is not a keyword"},
+      {"[{'call':'a','expect':{'contains':[]}}]", "cannot fail"},
+      {"[{'call':'a','expect':{'contains':['a','']}}]", "cannot fail"},
+      {"[{'call':'a','expect':{'result':{}}}]", "cannot fail"},
+      {"[{'call':'a','expect':{'isError':false,'result':{'isError':true}}}]", "disagree"},
       {"[{'call':'a','arguments':[]}]", "must be an object"},
   };
   for (const auto& row : rows)
@@ -86,6 +91,7 @@ TEST_CASE("each kind of expectation can be met and missed") {
       {&good, "{}", "{'error':'rpc'}"},
       {&good, "{'isError':false}", "{'isError':true}"},
       {&reported, "{'isError':true}", "{}"},
+      {&reported, "{'isError':true}", "{'isError':true,'schema':{'required':['a']}}"},
       {&refused, "{'error':'rpc'}", "{}"},
       {&refused, "{'error':-1}", "{'error':{'code':-2}}"},
   };

@@ -30,7 +30,10 @@ TEST_CASE("a form is filled in at the terminal, in both eras") {
     const std::vector<std::pair<const char*, const char*>> dialogue = {
         {"Answer? [Y/n] ", "\n"}, {"required): ", "\n"}, {"required): ", "01234\n"}, {"(integer): ", "12\n"},
         {"(integer): ", "2\n"},   {"(y/n): ", "y\n"},    {"[\"second\"]: ", "\n"}};
-    for (const auto& [question, answer] : dialogue) process.await(question), process.type(answer);
+    for (const auto& [question, answer] : dialogue) {
+      process.await(question);
+      process.type(answer);
+    }
     CHECK_CONTAINS(process.finish().out,
                    R"({"action":"accept","content":{"class":"second","seats":2,"window":true,"zip":"01234"}})");
   }
@@ -45,6 +48,13 @@ TEST_CASE("a question can be declined, dismissed or interrupted") {
   }
 }
 
+TEST_CASE("a question that is still open does not keep the command from ending") {
+  const TempFolder folder;
+  write_file(folder / "steps", R"([{"call": "ask_and_leave"}])");
+  Process process(on_xterm(parley_with({"run", folder / "steps"}, {"2025-11-25", "hasty"})), true);
+  CHECK_CONTAINS(process.finish().out, "1 passed");
+}
+
 TEST_CASE("a page is shown in full, and opened only with consent") {
   for (const bool consent : {false, true}) {
     Words words = on_xterm(parley_with({"call", "pay"}, {"2026-07-28", "web"}));
@@ -53,7 +63,10 @@ TEST_CASE("a page is shown in full, and opened only with consent") {
     process.await("http://127.0.0.1/pay");
     process.await("Open this page? [y/N] ");
     process.type(consent ? "y\n" : "\n");
-    if (consent) process.await("Press Enter"), process.type("\n");
+    if (consent) {
+      process.await("Press Enter");
+      process.type("\n");
+    }
     CHECK_CONTAINS(process.finish().out, consent ? R"({"action":"accept"})" : R"({"action":"decline"})");
   }
 }

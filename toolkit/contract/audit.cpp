@@ -101,7 +101,8 @@ class Audit {
     const std::string uri = resources_.empty() ? concat("test://", made_up_name) : resources_.front().uri;
     if (!is_modern(server_.revision)) {
       probe(Action::subscribe, {{"uri", uri}});
-      return probe(Action::unsubscribe, {{"uri", uri}});
+      probe(Action::unsubscribe, {{"uri", uri}});
+      return;
     }
     // A stream has no result to wait for, so only the facades can open one, and only for what was declared.
     const SubscribeOptions options{.call = call_};
@@ -166,9 +167,9 @@ class Audit {
 
 }  // namespace
 
-void FindingList::add(std::string rule, std::string message) {
+void FindingList::add(std::string rule, std::string_view message) {
   const std::lock_guard lock(mutex_);
-  findings_.emplace(std::move(rule), std::move(message));
+  findings_.emplace(std::move(rule), secrets_.redact(message));
 }
 
 void FindingList::add(const Diagnostic& diagnostic) {

@@ -10,12 +10,16 @@ namespace parley::internal::contract {
 /// Collects findings from any thread, each once.
 class FindingList {
  public:
-  void add(std::string rule, std::string message);
+  /// Findings quote the server, so `secrets` are kept out of them.
+  explicit FindingList(const Secrets& secrets = {}) : secrets_(secrets) {}
+
+  void add(std::string rule, std::string_view message);
   /// Leaves out the kinds that are the client's own trouble.
   void add(const Diagnostic& diagnostic);
   [[nodiscard]] std::vector<Finding> sorted() const;
 
  private:
+  Secrets secrets_;
   mutable std::mutex mutex_;
   std::set<std::pair<std::string, std::string>> findings_;
 };

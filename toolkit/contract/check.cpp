@@ -13,7 +13,7 @@ namespace {
 /// Audits one connection. With no revision it takes the one that negotiation gives.
 CheckRun check_once(const Endpoint& endpoint, const CheckOptions& options, std::optional<Revision> revision,
                     bool declares_everything) {
-  const auto findings = std::make_shared<FindingList>();
+  const auto findings = std::make_shared<FindingList>(endpoint.secrets);
   ClientOptions settings = options.client;
   settings.revision = revision;
   settings.strict = false;
@@ -27,6 +27,7 @@ CheckRun check_once(const Endpoint& endpoint, const CheckOptions& options, std::
   CheckRun run{.revision = client.revision(), .declares_everything = declares_everything};
   audit(client, options, run, *findings);
   client.close();
+  run.capabilities = endpoint.secrets.redact_json(run.capabilities);
   run.findings = findings->sorted();
   return run;
 }

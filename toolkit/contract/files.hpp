@@ -5,17 +5,14 @@
 
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
+#include "parley/files.hpp"
 
 namespace parley::internal {
-
-/// Both throw a `UsageError` that names the file and the cause.
-std::string read_stored_file(const std::string& path);
-void write_stored_file(const std::string& path, std::string_view text);
 
 /// Reads a file with `Stored::parse`, adding the file's name to any complaint.
 template <class Stored>
 Stored load_stored(const std::string& path) {
-  const std::string text = read_stored_file(path);
+  const std::string text = read_whole_file(path);
   try {
     return Stored::parse(text);
   } catch (const UsageError& error) {

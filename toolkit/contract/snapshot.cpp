@@ -45,13 +45,13 @@ Json with_sorted_sets(const Json& schema) {
   return result;
 }
 
-Tool steady(Tool tool) {
+Tool without_volatile_parts(Tool tool) {
   tool.input_schema = with_sorted_sets(tool.input_schema);
   if (tool.output_schema) tool.output_schema = with_sorted_sets(*tool.output_schema);
   return tool;
 }
 
-Resource steady(Resource resource) {
+Resource without_volatile_parts(Resource resource) {
   resource.size.reset();
   if (resource.annotations) resource.annotations->last_modified.reset();
   if (to_json(resource.annotations).empty()) resource.annotations.reset();
@@ -59,7 +59,7 @@ Resource steady(Resource resource) {
 }
 
 template <class Item>
-Item steady(Item item) {
+Item without_volatile_parts(Item item) {
   return item;
 }
 
@@ -67,7 +67,7 @@ template <class Item>
 Json stored_list(std::vector<Item> items, std::string Item::*key) {
   std::ranges::stable_sort(items, {}, key);
   Json list = Json::array();
-  for (Item& item : items) list.push_back(to_json(steady(std::move(item))));
+  for (Item& item : items) list.push_back(to_json(without_volatile_parts(std::move(item))));
   return list;
 }
 
@@ -94,6 +94,14 @@ std::vector<Item> read_stored_list(const Json& file, std::string_view name, std:
       throw UsageError(concat("/", name, " has ", in_quotes(items.back().*key), " twice"));
   }
   return items;
+}
+
+/// A misspelt member would drop out of the comparison. People may add notes such as "$comment".
+void refuse_unknown_members(const Json& file) {
+  const Json known = Snapshot{.instructions = ""}.json();
+  for (const auto& member : file.members())
+    if (!known.contains(member.key) && !member.key.starts_with('$') && !member.key.starts_with('_'))
+      throw UsageError(concat(in_quotes(member.key), " is not a member of a snapshot"));
 }
 
 Json stored_object(const Json& file, std::string_view name) {
@@ -126,6 +134,7 @@ Snapshot Snapshot::parse(std::string_view text) {
   using namespace internal::contract;
   const Json file = Json::parse(text, {.relaxed = true});
   require_format(file, snapshot_format_key, "snapshot");
+  refuse_unknown_members(file);
   const auto name = read_stored<std::string>(file["revision"], "/revision");
   const auto known = parse_revision(name);
   if (!known) throw UsageError(concat("/revision is ", in_quotes(name), ", which this Parley does not speak"));
@@ -140,7 +149,7 @@ Snapshot Snapshot::parse(std::string_view text) {
           .prompts = read_stored_list(file, "prompts", &Prompt::name)};
 }
 
-void Snapshot::save(const std::string& path) const { internal::write_stored_file(path, dump()); }
+void Snapshot::save(const std::string& path) const { replace_file(path, dump()); }
 
 Snapshot Snapshot::load(const std::string& path) { return internal::load_stored<Snapshot>(path); }
 

@@ -1,31 +1,47 @@
 #include <algorithm>
 #include <atomic>
 
+#include "client/base/ascii.hpp"
 #include "client/json/parse.hpp"
 #include "parley/fields.hpp"
-#include "toolkit/replay/redactor.hpp"
+#include "parley/recording.hpp"
+#include "toolkit/replay/detection.hpp"
 #include "toolkit/replay/tape.hpp"
 
 namespace parley {
 namespace internal {
 namespace {
 
+/// What is kept out of the recording of one endpoint.
+struct RecordedSecrets {
+  Secrets of_endpoint;
+  Secrets others;  ///< Those in the options, in calls' headers, and detected in messages.
+  bool detect = true;
+
+  [[nodiscard]] Json redact(const Json& value) const {
+    const Json known = of_endpoint.redact_json(value);
+    Json clean = detect ? without_detected_secrets(known, others) : others.redact_json(known);
+    // A replay pairs requests and replies by their ids, which may look like a short secret.
+    if (value["id"].is_integer()) clean.set("id", value["id"]);
+    return clean;
+  }
+};
+
 /// Writes down what the server's side of one connection does, and passes it on.
 class Tap : public Receiver {
  public:
   using Kind = TapeEvent::Kind;
 
-  Tap(std::shared_ptr<Receiver> client, std::shared_ptr<Tape> tape, const RecordOptions& options)
-      : client_(std::move(client)), tape_(std::move(tape)), redactor_(options) {
+  Tap(std::shared_ptr<Receiver> client, std::shared_ptr<Tape> tape, RecordedSecrets secrets)
+      : client_(std::move(client)), tape_(std::move(tape)), secrets_(std::move(secrets)) {
     const std::lock_guard lock(tape_->mutex);
     connection_ = ++tape_->connections;
   }
 
   void sending(const Outgoing& message) {
-    {
-      const std::lock_guard lock(tape_->mutex);
-      for (const auto& [name, value] : message.headers) redactor_.learn(name, value);
-    }
+    // The protocol's own headers only mirror the body.
+    for (const auto& [name, value] : message.headers)
+      if (!lower_case(name).starts_with("mcp-")) secrets_.others.add_setting(name, value);
     if (const Parsed parsed = parse_first(std::string(message.text), {}); parsed.value.is_object())
       add(Kind::sent, parsed.value);
   }
@@ -72,7 +88,7 @@ class Tap : public Receiver {
 
  private:
   static Json without_output(const Error& error) {
-    Json json = error.to_json().erase("stderr").erase("httpBody");
+    Json json = error.to_json().erase("stderr").erase("httpBody").erase("searchPath").erase("fullMessage");
     return json.contains("cause") ? json.erase("message") : json;
   }
 
@@ -87,13 +103,14 @@ class Tap : public Receiver {
   }
 
   void add(Kind kind, const Json& value) {
+    Json clean = secrets_.redact(value);
     const std::lock_guard lock(tape_->mutex);
-    tape_->events.push_back({connection_, kind, redactor_.redact(value)});
+    tape_->events.push_back({connection_, kind, std::move(clean)});
   }
 
   std::shared_ptr<Receiver> client_;
   std::shared_ptr<Tape> tape_;
-  Redactor redactor_;  ///< Guarded by the tape's mutex.
+  RecordedSecrets secrets_;
   std::uint64_t connection_ = 0;
   std::atomic<bool> closing_ = false;
 };
@@ -129,11 +146,15 @@ class TappedTransport : public Transport {
 }  // namespace internal
 
 Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions options) {
+  const internal::RecordedSecrets secrets{endpoint.secrets, Secrets(), options.detect_secrets};
+  for (const std::string& secret : options.secrets)
+    if (!secret.empty() && !secrets.others.add(secret))
+      throw UsageError("one of `RecordOptions::secrets` is too short or too common to be told from other text");
   const std::lock_guard lock(recording.tape_->mutex);
   recording.tape_->http = endpoint.http;
-  endpoint.open = [open = std::move(endpoint.open), tape = recording.tape_, options = std::move(options)](
-                      std::shared_ptr<Receiver> receiver, const Limits& limits) {
-    const auto tap = std::make_shared<internal::Tap>(std::move(receiver), tape, options);
+  endpoint.open = [open = std::move(endpoint.open), tape = recording.tape_, secrets](std::shared_ptr<Receiver> receiver,
+                                                                                     const Limits& limits) {
+    const auto tap = std::make_shared<internal::Tap>(std::move(receiver), tape, secrets);
     return std::make_unique<internal::TappedTransport>(open(tap, limits), tap);
   };
   return endpoint;

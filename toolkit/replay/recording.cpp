@@ -69,7 +69,7 @@ Recording Recording::parse(std::string_view text) {
   return recording;
 }
 
-void Recording::save(const std::string& path) const { internal::write_stored_file(path, dump()); }
+void Recording::save(const std::string& path) const { replace_file(path, dump()); }
 
 Recording Recording::load(const std::string& path) { return internal::load_stored<Recording>(path); }
 

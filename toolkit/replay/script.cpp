@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "toolkit/replay/redactor.hpp"
+#include "client/base/credentials.hpp"
 
 namespace parley::internal {
 namespace {
@@ -14,7 +14,10 @@ std::string id_text(const Json& id) { return id.is_string() ? std::string(id.as_
 class ScriptWriter {
  public:
   void add(const TapeEvent& event) {
-    if (event.kind == TapeEvent::Kind::sent) return add_sent(event.value);
+    if (event.kind == TapeEvent::Kind::sent) {
+      add_sent(event.value);
+      return;
+    }
     const std::size_t cause = cause_of(event);
     std::vector<Cue>& cues = script_.exchanges[cause].cues;
     if (event.value.contains("method") && event.value.contains("id"))
@@ -103,9 +106,11 @@ Json essence_of(const Json& message) {
 std::string essence_key(const Json& essence) { return essence.dump({.sort_keys = true}); }
 
 std::size_t distance_between(const Json& recorded, const Json& actual) {
-  if (recorded.type() != actual.type() || recorded.empty())
-    return recorded == actual || (actual.is_string() && fits_redacted(recorded.string_or({}), actual.as_string())) ? 0
-                                                                                                                   : 1;
+  if (recorded.type() != actual.type() || recorded.empty()) {
+    const std::string text = actual.is_integer() ? actual.dump() : std::string(actual.string_or({}));
+    const bool redactable = actual.is_string() || actual.is_integer();
+    return recorded == actual || (redactable && fits_redacted(recorded.string_or({}), text)) ? 0 : 1;
+  }
   std::size_t total = recorded.is_array() && recorded.size() != actual.size() ? 1 : 0;
   for (std::size_t index = 0; recorded.is_array() && index < recorded.size(); ++index)
     total += distance_between(recorded[index], actual[index]);

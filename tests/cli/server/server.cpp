@@ -3,7 +3,7 @@
 //   cli-test-server [REVISION [TRAIT]]
 //
 // The traits: "changed" has lost a tool, "hostile" lies in awkward text, "noisy" prints a banner, "mute" never greets,
-// "web" asks for a visit to a page.
+// "web" asks for a visit to a page, "empty" has a tool with no content, "hasty" asks twice and does not wait.
 #include <cstdio>
 #include <cstdlib>
 #include <parley/testing/fake_server.hpp>
@@ -86,10 +86,21 @@ int main(int argc, char** argv) {
       call.ask("elicitation/create", visit,
                [](const FakeRequest& resumed, const Json& answer) { resumed.reply_text(answer.dump()); });
     });
+  if (trait == "empty")
+    server.tool(tool("nothing"), [](const FakeRequest& call) { call.reply({{"content", Json::array()}}); });
+  if (trait == "hasty")
+    server.tool(tool("ask_and_leave"), [](const FakeRequest& call) {
+      const Json form = {{"message", "Sure?"}, {"requestedSchema", {{"type", "object"}, {"properties", {}}}}};
+      for (int times = 0; times < 2; ++times) call.ask("elicitation/create", form, [](auto&, auto&) {});
+      call.reply_text("done");
+    });
   if (trait != "changed") server.tool(tool("old"), {});
   if (trait == "hostile")
     server.tool({.name = awkward, .description = awkward, .input_schema = {{"type", "text"}}}, {});
-  if (trait == "noisy") std::puts("Listening"), std::fflush(stdout);
+  if (trait == "noisy") {
+    std::puts("Listening");
+    std::fflush(stdout);
+  }
   if (trait == "mute") server.on("server/discover", [](auto&) {}).on("initialize", [](auto&) {});
   return server.serve_stdio();
 }

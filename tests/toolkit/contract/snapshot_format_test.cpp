@@ -41,6 +41,7 @@ TEST_CASE("a bad snapshot is refused with its cause") {
       {with("tools", "[{}]"), "/tools/0/name is required"},
       {with("tools", "[{'name':'a'},{'name':'a'}]"), "\"a\" twice"},
       {with("prompts", "[{'name':'a','arguments':[{}]}]"), "/prompts/0/arguments/0/name"},
+      {with("instructons", "'a'"), "\"instructons\" is not a member"},
       {with("capabilities", "7"), "/capabilities must be an object"},
   };
   for (const auto& row : rows)

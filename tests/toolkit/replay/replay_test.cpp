@@ -156,6 +156,17 @@ TEST_CASE("credentials stay out of a recording, and requests that hold them stil
   CHECK_CONTAINS(connect(replay(recording)).tools().call("echo", arguments("b")).text(), "use [redacted] here");
 }
 
+TEST_CASE("a recording hides the endpoint's secrets, and credentials in JSON text") {
+  const Endpoint endpoint = recordable_server(latest_revision).endpoint();
+  const Recording recording;
+  const Client live = connect(record(endpoint, recording));
+  endpoint.secrets.add("hush-added-later");
+  live.tools().call("echo", {{"a", "hush-added-later"}, {"b", R"({"password": "hush-in-text"})"}});
+  CHECK_CONTAINS(recording.dump(), "[redacted]");
+  CHECK(!contains(recording.dump(), "hush"));
+  CHECK_THROWS_AS(record(endpoint, recording, {.secrets = {"a"}}), UsageError);
+}
+
 TEST_CASE("a recording is read as people save it, and a bad one is refused with its line") {
   const std::string header = R"({"parleyRecording":1,"http":false})";
   const std::string line = R"({"connection":1,"text":"hi"})";
