@@ -53,10 +53,13 @@ void add_oauth(ServerConfig& server, const Invocation& given) {
   const auto authorizes = [](const Header& header) { return lower_case(header.name) == "authorization"; };
   if (std::ranges::any_of(server.dial.headers, authorizes)) {
     if (logging_in) throw UsageError("this server has an Authorization header, so there is nothing to log in to");
-    return server.dial.oauth.reset();
+    server.dial.oauth.reset();
+    return;
   }
   OAuthOptions& oauth = server.dial.oauth ? *server.dial.oauth : server.dial.oauth.emplace();
-  if (!given.client_id.empty()) oauth.client.id = given.client_id;
+  // The entry's secret belongs to the entry's client.
+  if (!given.client_id.empty() && given.client_id != oauth.client.id)
+    oauth.client = {.id = given.client_id, .issuer = oauth.client.issuer};
   if (const char* secret = std::getenv("PARLEY_CLIENT_SECRET"); secret != nullptr && !given.client_id.empty())
     oauth.client.secret = secret;
   if (!given.scopes.empty()) oauth.scopes = given.scopes;
@@ -72,8 +75,8 @@ void add_oauth(ServerConfig& server, const Invocation& given) {
          url});
   };
   oauth.eager = true;
-  oauth.browser =
-      loopback_browser({.open = show, .port = given.callback_port != 0 ? given.callback_port : server.callback_port});
+  oauth.browser = given.callback_port != 0 ? loopback_browser({.open = show, .port = given.callback_port})
+                                           : server.browser({.open = show});
 }
 
 bool looks_secret(std::string_view name, std::string_view value) {
@@ -110,7 +113,7 @@ ServerConfig server_config(const Invocation& given) {
 }
 
 std::vector<std::string> secrets_of(const ServerConfig& server) {
-  std::vector<std::string> secrets;
+  std::vector<std::string> secrets = server.secrets;
   for (const auto& [name, value] : server.dial.headers) secrets.push_back(value.substr(value.rfind(' ') + 1));
   for (const auto& [name, value] : server.spawn.env)
     if (looks_secret(name, value)) secrets.push_back(value);

@@ -74,7 +74,7 @@ struct ServerConfig {
 
   std::string url{};
   DialOptions dial{};
-  std::uint16_t callback_port = 0;  ///< The port that its OAuth client is registered with, for `loopback_browser`.
+  std::uint16_t callback_port = 0;  ///< The port that its OAuth client is registered with. See `browser`.
 
   Json entry{};  ///< As the file has it, with the keys of other hosts.
 
@@ -91,6 +91,9 @@ struct ServerConfig {
   /// The way to reach it, with its tool filter. Throws `UsageError` if it is disabled or faulty. Needs
   /// `parley::parley`.
   [[nodiscard]] Endpoint endpoint() const;
+  /// A `loopback_browser` that receives the browser at `redirect_uri`, if the file gives one. Throws `UsageError` if
+  /// that does not lead to this machine. Needs `parley::parley`.
+  [[nodiscard]] Browser browser(LoopbackOptions options = {}) const;
   /// These options with the file's timeouts in place of theirs.
   [[nodiscard]] ClientOptions with_timeouts(ClientOptions options = {}) const;
 

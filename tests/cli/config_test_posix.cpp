@@ -1,3 +1,4 @@
+#include "parley/oauth.hpp"
 #include "tests/cli/process.hpp"
 #include "tests/support/peers.hpp"
 
@@ -24,6 +25,32 @@ TEST_CASE("the command honours a config entry's restrictions and timeouts") {
   write_file(path, "[mcp_servers.it]\ncommand = 'sh'\nargs = ['-c', 'cat >/dev/null']\nstartup_timeout_ms = 123");
   CHECK_CONTAINS(run_parley({"tools", "--config", path}).err, "123 ms");
   CHECK_CONTAINS(run_parley({"tools", "--config", path, "--timeout", "45ms"}).err, "45 ms");
+}
+
+TEST_CASE("a login from a config entry uses the redirect URI that the entry's host would") {
+  Process server({"node", source_path("tests/cli/server/locked.mjs")});
+  std::string url = server.await("\n");
+  url.pop_back();
+  const std::string free_uri = loopback_browser()().redirect_uri;
+  const int port = std::stoi(free_uri.substr(free_uri.rfind(':') + 1));
+  const TempFolder folder;
+  write_file(folder / "browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n");
+  std::filesystem::permissions(folder / "browser", std::filesystem::perms::owner_all);
+  const auto log_in = [&](const std::string& name, const Json& oauth) {
+    write_file(folder / name, Json{{"mcpServers", {{"it", {{"url", url}, {"oauth", oauth}}}}}}.dump());
+    return Process({"env", "XDG_STATE_HOME=" + (folder / (name + ".state")).string(),
+                    "BROWSER=" + (folder / "browser").string(), program_path("parley"), "login", "--config",
+                    folder / name})
+        .finish();
+  };
+  const std::string origin = "localhost%3A" + std::to_string(port);
+  const Ended by_port = log_in(".mcp.json", {{"callbackPort", port}});
+  CHECK_CONTAINS(by_port.out, "Logged in");
+  CHECK_CONTAINS(by_port.err, origin + "%2Fcallback");
+  const Ended by_uri = log_in("a.json", {{"redirectUri", "http://localhost:" + std::to_string(port) + "/back"}});
+  CHECK_CONTAINS(by_uri.out, "Logged in");
+  CHECK_CONTAINS(by_uri.err, origin + "%2Fback");
+  CHECK_CONTAINS(log_in("b.json", {{"redirectUri", "myapp://back"}}).err, "make it http://localhost:PORT");
 }
 
 }  // namespace
