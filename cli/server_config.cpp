@@ -79,15 +79,6 @@ void add_oauth(ServerConfig& server, const Invocation& given) {
                                            : server.browser({.open = show});
 }
 
-bool looks_secret(std::string_view name, std::string_view value) {
-  const std::string lower = lower_case(name);
-  const bool url_with_password =
-      value.find("://") != std::string_view::npos && value.find('@') != std::string_view::npos;
-  return url_with_password || lower.ends_with("_pat") ||
-         std::ranges::any_of(std::array{"key", "token", "secret", "pass", "auth", "credential", "cookie"},
-                             [&](const char* part) { return lower.find(part) != std::string::npos; });
-}
-
 }  // namespace
 
 ServerConfig server_config(const Invocation& given) {
@@ -110,27 +101,6 @@ ServerConfig server_config(const Invocation& given) {
     add_oauth(server, given);
   }
   return server;
-}
-
-std::vector<std::string> secrets_of(const ServerConfig& server) {
-  std::vector<std::string> secrets = server.secrets;
-  for (const auto& [name, value] : server.dial.headers) secrets.push_back(value.substr(value.rfind(' ') + 1));
-  for (const auto& [name, value] : server.spawn.env)
-    if (looks_secret(name, value)) secrets.push_back(value);
-  for (const std::string& entry : server.spawn.inherit_env ? environment() : std::vector<std::string>())
-    if (const std::size_t equals = entry.find('='); looks_secret(entry.substr(0, equals), entry))
-      secrets.push_back(entry.substr(equals + 1));
-  std::string flag;
-  for (const std::string& word : server.arguments) {
-    const std::size_t equals = word.find('=');
-    if (looks_secret(equals == std::string::npos ? flag : word.substr(0, equals), word))
-      secrets.push_back(word.substr(equals + 1));
-    flag = word.starts_with('-') && equals == std::string::npos ? word : "";
-  }
-  // Anything shorter would also match innocent text.
-  constexpr std::size_t shortest = 6;
-  std::erase_if(secrets, [](const std::string& secret) { return secret.size() < shortest; });
-  return secrets;
 }
 
 }  // namespace parley::cli
