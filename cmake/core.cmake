@@ -27,7 +27,7 @@ endif()
 set(parley_dialing_sources ${PROJECT_SOURCE_DIR}/toolkit/config/endpoint.cpp
                            ${PROJECT_SOURCE_DIR}/toolkit/hub/config_servers.cpp)
 
-parley_sources(sources client transports/io transports/stdio toolkit)
+parley_sources(sources client transports/stdio toolkit)
 list(FILTER sources EXCLUDE REGEX "/toolkit/fake/")
 list(REMOVE_ITEM sources ${parley_dialing_sources})
 parley_library(parley_core core ${sources})

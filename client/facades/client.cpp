@@ -34,6 +34,7 @@ Async<> close_client(Operation& operation) {
 Async<> reconnect_client(Operation& operation) { co_await operation.session().reconnect(operation); }
 
 Async<Json> send_custom(Operation& operation, std::string name, Json params) {
+  if (name == "tools/call") require_allowed(operation.session(), params["name"].string_or(""));
   // A known method keeps its routing header, but neither its gate nor its right to be repeated.
   Method method{Action::ping, name, "", MethodKind::effect};
   for (const Method& row : method_table())
@@ -44,17 +45,19 @@ Async<Json> send_custom(Operation& operation, std::string name, Json params) {
   co_return co_await perform(operation, method.action, std::move(params), details);
 }
 
+/// Its lock may have been held when the process forked.
+const internal::Gate& gate_of(const Session& session) {
+  refuse_if_inherited(session.loop());
+  return session.gate();
+}
+
 }  // namespace
 
 Facade::operator bool() const noexcept { return session_->gate().permits(basic_); }
 
-Call<Client> internal::connect_on(Loop& loop, Endpoint endpoint, ClientOptions options) {
-  return Call<Client>(launch(std::make_shared<Session>(loop, std::move(endpoint), std::move(options)), "connecting", {},
-                             Operation::Role::lifecycle, open_client));
-}
-
 Call<Client> connect_async(Endpoint endpoint, ClientOptions options) {
-  return connect_on(internal::shared_loop(), std::move(endpoint), std::move(options));
+  auto session = std::make_shared<Session>(internal::Loop::create(), std::move(endpoint), std::move(options));
+  return Call<Client>(launch(std::move(session), "connecting", {}, Operation::Role::lifecycle, open_client));
 }
 
 Client& Client::operator=(Client&& other) noexcept {
@@ -66,18 +69,20 @@ Client::~Client() {
   if (session_) close();
 }
 
-ServerDescription Client::server() const { return *session_->gate().server(); }
+ServerDescription Client::server() const { return *gate_of(*session_).server(); }
 
-void Client::require(const std::vector<std::string>& paths) const { session_->gate().require(paths); }
+void Client::require(const std::vector<std::string>& paths) const { gate_of(*session_).require(paths); }
 
-bool Client::connected() const noexcept { return session_->connected(); }
+bool Client::connected() const noexcept { return session_->connected() && !session_->loop().inherited(); }
+
+bool Client::recoverable() const noexcept { return session_->recoverable() && !session_->loop().inherited(); }
 
 Call<void> Client::ping_async(CallOptions options) const {
   return start_fetch<void>(session_, Action::ping, {}, std::move(options));
 }
 
 Call<Json> Client::request_async(std::string_view method, Json params, RequestOptions options) const {
-  if (!options.capability.empty()) session_->gate().require({options.capability}, method);
+  if (!options.capability.empty()) gate_of(*session_).require({options.capability}, method);
   if (!params.is_object()) throw UsageError("a request's params must be an object");
   for (const auto& [key, value] : params["_meta"].members()) options.call.meta.set(key, value);
   return Call<Json>(launch(session_, "the request", std::move(options.call), Operation::Role::call, send_custom,
@@ -86,6 +91,7 @@ Call<Json> Client::request_async(std::string_view method, Json params, RequestOp
 
 void Client::roots_changed() const {
   if (!session_->options().handlers.roots) throw UsageError("roots_changed needs a roots handler");
+  refuse_if_inherited(session_->loop());
   session_->loop().post([session = session_] {
     if (session->connected()) session->era().roots_changed(*session->channel());
   });
@@ -104,8 +110,12 @@ Call<void> Client::close_async() const {
 void Client::close() const noexcept {
   // Another thread may destroy this object as soon as it sees the client closed.
   const std::shared_ptr<Session> session = session_;
+  if (session->loop().inherited()) {
+    internal::abandon_inherited(session);
+    return;
+  }
   Call<void> closing = close_async();
-  if (!session->loop().running_here()) closing.get();
+  if (internal::Loop::current() == nullptr) closing.get();
 }
 
 }  // namespace parley

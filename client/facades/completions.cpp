@@ -1,5 +1,6 @@
 #include "parley/completions.hpp"
 
+#include "client/protocol/features.hpp"
 #include "client/session/pipeline.hpp"
 
 namespace parley {
@@ -9,7 +10,7 @@ internal::Async<Completion> complete_argument(internal::Operation& operation, Co
   const Json reference = request.prompt.empty() ? Json{{"type", "ref/resource"}, {"uri", request.uri_template}}
                                                 : Json{{"type", "ref/prompt"}, {"name", request.prompt}};
   Json params = {{"ref", reference}, {"argument", {{"name", request.argument}, {"value", request.value}}}};
-  if (!request.context.empty() && operation.session().revision() >= Revision::v2025_06_18)
+  if (!request.context.empty() && internal::features_of(operation.session().revision()).completion_context)
     params.set("context", {{"arguments", to_json(request.context)}});
   const Json result = co_await perform(operation, Action::complete, std::move(params));
   co_return operation.decode<Completion>(result["completion"]);

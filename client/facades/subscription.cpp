@@ -17,11 +17,15 @@ Subscription::~Subscription() { reset(); }
 bool Subscription::active() const noexcept { return subscriber_ && subscriber_->active; }
 
 void Subscription::reset() noexcept {
-  const auto subscriber = std::move(subscriber_);
+  auto subscriber = std::move(subscriber_);
   if (!subscriber) return;
   internal::Loop& loop = subscriber->session->loop();
+  if (loop.inherited()) {
+    internal::abandon_inherited(std::move(subscriber));
+    return;
+  }
   loop.post([subscriber] { subscriber->session->subscriptions().remove(*subscriber); });
-  subscriber->scope.close(loop, internal::callback_patience);
+  subscriber->scope.close();
 }
 
 }  // namespace parley

@@ -10,15 +10,25 @@ using internal::Async;
 using internal::Operation;
 
 Async<Task> get_task(Operation& operation, std::string id) {
+  operation.set_task(id);
   const Json state = co_await poll_task(operation, id);
-  co_return operation.session().era().read_task(operation, state);
+  Task task = operation.session().era().read_task(operation, state);
+  if (task.result) task.result = read_tool_result(operation, state["result"]);
+  co_return task;
+}
+
+Async<> cancel_task(Operation& operation, std::string id) {
+  operation.set_task(id);
+  Json params = {{"taskId", id}};
+  co_await perform(operation, Action::cancel_task, std::move(params));
 }
 
 Async<ToolResult> resume_task(Operation& operation, std::string id) {
+  operation.set_task(id);
   co_await operation.session().until_connected(operation);
   Async<Json> following = operation.session().era().follow_task(operation, std::move(id), std::nullopt);
   const Json result = co_await following;
-  co_return operation.decode<ToolResult>(result);
+  co_return read_tool_result(operation, result);
 }
 
 }  // namespace
@@ -38,7 +48,7 @@ Call<ToolResult> Tasks::resume_async(std::string_view id, CallOptions options) c
 }
 
 Call<void> Tasks::cancel_async(std::string_view id, CallOptions options) const {
-  return start_fetch<void>(session(), Action::cancel_task, {{"taskId", id}}, std::move(options));
+  return internal::start(session(), Action::cancel_task, std::move(options), cancel_task, std::string(id));
 }
 
 }  // namespace parley

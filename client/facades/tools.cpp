@@ -2,6 +2,7 @@
 
 #include "client/facades/watch.hpp"
 #include "client/session/tool_calls.hpp"
+#include "client/session/tool_listing.hpp"
 
 namespace parley {
 

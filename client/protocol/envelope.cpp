@@ -29,18 +29,18 @@ void require_faithful(const JsonWriter& writer, const Json& written) {
 
 }  // namespace
 
-Stamp::Stamp(Json members) : members_(std::move(members)) {
+RequestMeta::RequestMeta(Json members) : members_(std::move(members)) {
   JsonWriter writer;
   writer.members(members_);
   require_faithful(writer, members_);
   text_ = writer.text();
 }
 
-Stamp Stamp::with(const Json& more) const {
+RequestMeta RequestMeta::with(const Json& more) const {
   Json merged = members_;
   for (const auto& [key, value] : more.members())
     if (key == meta_key::log_level || !merged.contains(key)) merged.set(key, value);
-  return Stamp(std::move(merged));
+  return RequestMeta(std::move(merged));
 }
 
 void write_request(JsonWriter& out, RequestId id, const Request& request) {
@@ -52,11 +52,14 @@ void write_request(JsonWriter& out, RequestId id, const Request& request) {
   out.members(request.params);
   require_faithful(out, request.params);
 
-  const bool with_token = request.progress_token && !request.stamp.members().contains(meta_key::progress_token);
-  if (with_token || !request.stamp.text().empty()) {
+  const bool with_token = request.progress_token && !request.meta.members().contains(meta_key::progress_token);
+  if (with_token || !request.meta.text().empty()) {
     out.raw(R"("_meta":{)");
-    out.raw(request.stamp.text());
-    if (with_token) out.raw(R"("progressToken":)"), out.integer(*request.progress_token);
+    out.raw(request.meta.text());
+    if (with_token) {
+      out.raw(R"("progressToken":)");
+      out.integer(*request.progress_token);
+    }
     out.close('}');
   }
   out.close('}');

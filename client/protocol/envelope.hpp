@@ -13,13 +13,13 @@
 namespace parley::internal {
 
 /// The `_meta` members that every request of a connection carries, written out once.
-class Stamp {
+class RequestMeta {
  public:
-  Stamp() = default;
-  explicit Stamp(Json members);
+  RequestMeta() = default;
+  explicit RequestMeta(Json members);
 
-  /// This stamp with a caller's members. They can replace the log level, but not what the client says about itself.
-  [[nodiscard]] Stamp with(const Json& more) const;
+  /// These with a caller's members. They can replace the log level, but not what the client says about itself.
+  [[nodiscard]] RequestMeta with(const Json& more) const;
   [[nodiscard]] const Json& members() const noexcept { return members_; }
   /// The members, without braces, each followed by a comma.
   [[nodiscard]] std::string_view text() const noexcept { return text_; }
@@ -33,7 +33,7 @@ class Stamp {
 struct Request {
   std::string_view method;
   const Json& params;  ///< An object without `_meta`.
-  const Stamp& stamp;
+  const RequestMeta& meta;
   std::optional<Revision> revision{};
   std::optional<std::int64_t> progress_token{};
   std::span<const Header> headers{};

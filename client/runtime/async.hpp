@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "client/base/on_exit.hpp"
 #include "client/runtime/loop.hpp"
 
 // Coroutines for logic that runs on the loop. Destroying one cancels it: its locals and whatever it awaits clean up in
@@ -154,17 +155,16 @@ inline Async<> sleep_for(Loop& loop, std::chrono::milliseconds delay) {
   co_await elapsed;
 }
 
-/// Runs a function when it goes out of scope, as it does when its coroutine is cancelled.
-template <class Function>
-class OnExit {
- public:
-  explicit OnExit(Function function) : function_(std::move(function)) {}
-  OnExit(const OnExit&) = delete;
-  OnExit& operator=(const OnExit&) = delete;
-  ~OnExit() { function_(); }
-
- private:
-  Function function_;
-};
+/// Runs these side by side, and ends when all have. Then it throws the first one's error, if any failed.
+inline Async<> when_all(std::vector<Async<>> parts) {
+  Signal all_ended;
+  std::size_t running = parts.size();
+  for (Async<>& part : parts)
+    part.start([&] {
+      if (--running == 0) all_ended.raise();
+    });
+  if (running != 0) co_await all_ended;
+  for (Async<>& part : parts) part.result();
+}
 
 }  // namespace parley::internal

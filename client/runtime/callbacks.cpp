@@ -1,9 +1,8 @@
 #include "client/runtime/callbacks.hpp"
 
-#include <algorithm>
 #include <utility>
 
-#include "client/runtime/async.hpp"
+#include "client/base/on_exit.hpp"
 
 namespace parley::internal {
 
@@ -17,66 +16,131 @@ std::string message_of(const std::exception_ptr& error) {
   }
 }
 
-void Dispatcher::dispatch(Job job) const {
-  if (!executor) return loop.run_outside(std::move(job));
-  try {
-    executor(std::move(job));
-  } catch (...) {
-    // An executor that has shut down takes no more callbacks, and there is nowhere else that they may run.
+struct CallbackScope::Frame {
+  CallbackScope& scope;
+  Frame* outer;
+
+  static inline thread_local Frame* innermost = nullptr;
+};
+
+void CallbackScope::run(const Job& callback) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (closed_) return;
+    ++unfinished_;
   }
+  run_promised(callback);
+}
+
+void CallbackScope::promise() {
+  const std::lock_guard lock(mutex_);
+  ++unfinished_;
+}
+
+void CallbackScope::run_promised(const Job& callback) {
+  Frame frame{*this, Frame::innermost};
+  Frame::innermost = &frame;
+  const OnExit leave([&] {
+    Frame::innermost = frame.outer;
+    const std::lock_guard lock(mutex_);
+    --unfinished_;
+    if (closed_) changed_.notify_all();
+  });
+  callback();
+}
+
+bool CallbackScope::running_here() const noexcept {
+  for (const Frame* frame = Frame::innermost; frame != nullptr; frame = frame->outer)
+    if (&frame->scope == this) return true;
+  return false;
+}
+
+void CallbackScope::count_closing(int change) {
+  const std::lock_guard lock(mutex_);
+  closing_others_ += change;
+  changed_.notify_all();
+}
+
+void CallbackScope::close() {
+  std::unique_lock lock(mutex_);
+  closed_ = true;
+  if (unfinished_ == 0 || Loop::current() != nullptr || running_here()) return;
+  lock.unlock();
+
+  // Two callbacks may each close the other's client. So a callback does not wait for one that is closing too.
+  Frame* const own = Frame::innermost;
+  for (Frame* frame = own; frame != nullptr; frame = frame->outer) frame->scope.count_closing(+1);
+  lock.lock();
+  changed_.wait(lock, [&] { return unfinished_ == (own != nullptr ? closing_others_ : 0); });
+  lock.unlock();
+  for (Frame* frame = own; frame != nullptr; frame = frame->outer) frame->scope.count_closing(-1);
+}
+
+void Dispatcher::dispatch(WorkKind kind, Job job) {
+  if (!executor_) {
+    loop_->run_outside(kind, std::move(job));
+    return;
+  }
+  // From a worker, because this thread may be inside a call of the application's, holding a lock that the executor
+  // takes.
+  handing_over_.promise();
+  loop_->run_outside(WorkKind::executor, [self = shared_from_this(), job = std::move(job)]() mutable {
+    try {
+      self->handing_over_.run_promised([&] { self->executor_(std::move(job)); });
+    } catch (...) {
+      // An executor that has shut down takes no more callbacks, and there is nowhere else that they may run.
+    }
+  });
+}
+
+void Dispatcher::run(const Job& callback) noexcept {
+  scope_.run([&] { run_guarded(callback); });
+}
+
+Job Dispatcher::as_result(Job callback) {
+  // The thread that closes the client may be the executor's own, so what is queued there is not waited for.
+  if (!executor_) scope_.promise();
+  return [self = shared_from_this(), callback = std::move(callback)]() mutable {
+    if (self->executor_) self->scope_.promise();
+    self->scope_.run_promised([&] { self->run_guarded(std::exchange(callback, nullptr)); });
+  };
+}
+
+void Dispatcher::close() {
+  scope_.close();
+  handing_over_.close();
 }
 
 void Dispatcher::run_guarded(const Job& callback) const noexcept {
   try {
     callback();
   } catch (...) {
-    if (on_failure) on_failure(message_of(std::current_exception()));
+    if (on_failure_) on_failure_(message_of(std::current_exception()));
   }
-}
-
-void CallbackScope::run(const Job& callback) {
-  const auto self = std::this_thread::get_id();
-  {
-    const std::lock_guard lock(mutex_);
-    if (closed_) return;
-    running_.push_back(self);
-  }
-  const OnExit leave([&] {
-    const std::lock_guard lock(mutex_);
-    running_.erase(std::ranges::find(running_, self));
-    left_.notify_all();
-  });
-  callback();
-}
-
-void CallbackScope::close(const Loop& loop, Duration patience) {
-  const bool may_wait = !loop.running_here() && !running_here();
-  std::unique_lock lock(mutex_);
-  closed_ = true;
-  if (may_wait) left_.wait_until(lock, Loop::after(Clock::now(), patience), [&] { return running_.empty(); });
-}
-
-bool CallbackScope::running_here() {
-  const std::lock_guard lock(mutex_);
-  return std::ranges::count(running_, std::this_thread::get_id()) != 0;
 }
 
 bool CallbackLane::push(Job callback, std::size_t bytes) {
-  constexpr std::size_t overhead = 128;
-  if (bytes != 0) bytes += overhead;
-  {
-    const std::lock_guard lock(mutex_);
-    if (bytes != 0 && bytes_ > max_bytes_) return false;
-    bytes_ += bytes;
-    queue_.push_back({std::move(callback), bytes});
-    if (std::exchange(draining_, true)) return true;
-  }
-  dispatch_drain();
+  // The entry, its closures and the allocator's headers, as measured for a log message.
+  constexpr std::size_t overhead = 512;
+  return enqueue({std::move(callback), bytes == 0 ? 0 : bytes + overhead});
+}
+
+void CallbackLane::push_result(Job callback) { enqueue({.callback = std::move(callback), .is_result = true}); }
+
+bool CallbackLane::enqueue(Queued entry) {
+  std::unique_lock lock(mutex_);
+  if (entry.bytes != 0 && bytes_ > max_bytes_) return false;
+  bytes_ += entry.bytes;
+  const bool was_idle = !queue_;
+  if (was_idle) queue_.emplace();
+  queue_->push_back(std::move(entry));
+  lock.unlock();
+  if (was_idle) dispatch_turn();
   return true;
 }
 
 // An executor that shuts down drops its jobs. The callbacks must go with them, since they may keep this lane alive.
-void CallbackLane::dispatch_drain() {
+void CallbackLane::dispatch_turn() {
   struct Turn {
     std::shared_ptr<CallbackLane> lane;
     ~Turn() {
@@ -85,42 +149,47 @@ void CallbackLane::dispatch_drain() {
   };
   auto turn = std::make_shared<Turn>();
   turn->lane = shared_from_this();
-  dispatcher_->dispatch([turn = std::move(turn)] { std::exchange(turn->lane, nullptr)->drain(); });
+  dispatcher_->dispatch(WorkKind::event, [turn = std::move(turn)] { std::exchange(turn->lane, nullptr)->take_turn(); });
 }
 
 void CallbackLane::discard() noexcept {
-  std::vector<Queued> destroyed_unlocked;
+  std::optional<std::deque<Queued>> destroyed_unlocked;
   const std::lock_guard lock(mutex_);
   destroyed_unlocked.swap(queue_);
   bytes_ = 0;
-  draining_ = false;
 }
 
-void CallbackLane::drain() {
+void CallbackLane::take_turn() {
+  // Short enough that a UI loop, or another client on the same thread, gets on with its work during a flood.
+  constexpr std::chrono::milliseconds turn_length{1};
+  const TimePoint end = Clock::now() + turn_length;
   std::unique_lock lock(mutex_);
-  drainer_ = std::this_thread::get_id();
-  std::vector<Queued> batch = std::exchange(queue_, {});
-  lock.unlock();
-  std::size_t bytes = 0;
-  for (Queued& each : batch) {
-    dispatcher_->run_guarded(std::exchange(each.callback, nullptr));
-    bytes += each.bytes;
+  while (!queue_->empty() && Clock::now() < end) {
+    Queued next = std::move(queue_->front());
+    queue_->pop_front();
+    lock.unlock();
+    if (next.is_result) {
+      next.callback();
+    } else {
+      dispatcher_->run(next.callback);
+    }
+    next.callback = nullptr;
+    lock.lock();
+    bytes_ -= next.bytes;
   }
-  lock.lock();
-  bytes_ -= bytes;
-  drainer_ = {};
-  draining_ = !queue_.empty();
-  if (!draining_) return emptied_.notify_all();
+  if (queue_->empty()) {
+    queue_.reset();
+    emptied_.notify_all();
+    return;
+  }
   lock.unlock();
-  // A new job for each batch lets a UI loop get on with its other work during a flood.
-  dispatch_drain();
+  dispatch_turn();
 }
 
-void CallbackLane::flush(Duration patience) {
-  if (dispatcher_->executor || dispatcher_->loop.running_here()) return;
+void CallbackLane::flush(Duration limit) {
+  if (dispatcher_->has_executor() || Loop::current() != nullptr) return;
   std::unique_lock lock(mutex_);
-  if (drainer_ == std::this_thread::get_id()) return;
-  emptied_.wait_until(lock, Loop::after(Clock::now(), patience), [&] { return !draining_; });
+  emptied_.wait_until(lock, Loop::after(Clock::now(), limit), [&] { return !queue_; });
 }
 
 }  // namespace parley::internal

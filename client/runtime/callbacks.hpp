@@ -1,82 +1,108 @@
+// How application code is run. Everything here is safe from any thread.
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
+#include <deque>
 #include <exception>
-#include <memory>
 #include <mutex>
 #include <string>
-#include <thread>
-#include <vector>
 
 #include "client/runtime/loop.hpp"
 #include "parley/options.hpp"
 
-// How application code is run. Everything here is safe from any thread.
 namespace parley::internal {
-
-/// How long closing waits for a callback that is still running.
-inline constexpr Duration callback_patience = std::chrono::seconds(5);
 
 /// What an exception says.
 std::string message_of(const std::exception_ptr& error);
 
-/// Where callbacks run: on the application's executor, or else on the loop's workers.
-struct Dispatcher {
-  Loop& loop;
-  Executor executor{};
-  /// Told what a callback threw.
-  std::function<void(std::string message)> on_failure{};
-
-  void dispatch(Job job) const;
-  /// Runs a callback on this thread, and keeps its exception from going further.
-  void run_guarded(const Job& callback) const noexcept;
-};
-
-/// Callbacks that an owner can switch off, so as to destroy what they refer to.
+/// Callbacks that an owner can switch off and wait for, so as to destroy what they refer to.
 class CallbackScope {
  public:
   /// Runs the callback, unless the scope is closed.
   void run(const Job& callback);
-  /// No callback starts from now on. Waits for those that run, unless it is called from one or from the loop.
-  void close(const Loop& loop, Duration patience);
-  [[nodiscard]] bool running_here();
+  /// Makes `close` wait for a callback that runs even in a closed scope. `run_promised` must follow.
+  void promise();
+  void run_promised(const Job& callback);
+
+  /// No further callback starts, but those promised. Waits for them and for those that run, unless it is called from
+  /// one of them or from a loop.
+  void close();
+  [[nodiscard]] bool running_here() const noexcept;
 
  private:
+  /// A callback on this thread's stack.
+  struct Frame;
+  void count_closing(int change);
+
   std::mutex mutex_;
-  std::condition_variable left_;
-  std::vector<std::thread::id> running_;
+  std::condition_variable changed_;
+  int unfinished_ = 0;
+  int closing_others_ = 0;  ///< How many of those wait in another scope's `close`.
   bool closed_ = false;
+};
+
+/// Where the callbacks of one client or hub run: on the application's executor, or else on the shared workers.
+class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
+ public:
+  Dispatcher(std::shared_ptr<Loop> loop, Executor executor) : loop_(std::move(loop)), executor_(std::move(executor)) {}
+
+  [[nodiscard]] Loop& loop() const noexcept { return *loop_; }
+  [[nodiscard]] bool has_executor() const noexcept { return executor_ != nullptr; }
+  [[nodiscard]] bool in_callback() const noexcept { return scope_.running_here(); }
+  /// Before the first callback: sets who is told what one throws.
+  void report_failures_to(std::function<void(std::string message)> report) { on_failure_ = std::move(report); }
+
+  /// Has a job run. It is destroyed without running if the executor drops it.
+  void dispatch(WorkKind kind, Job job);
+  /// Runs a callback on this thread, unless the scope is closed, and keeps its exception from going further.
+  void run(const Job& callback) noexcept;
+  /// A job that does the same for the callback of `then`, but even after `close`. It must be dispatched.
+  [[nodiscard]] Job as_result(Job callback);
+
+  /// Closes the scope, and waits until the executor has been handed all that was dispatched.
+  void close();
+
+ private:
+  void run_guarded(const Job& callback) const noexcept;
+
+  const std::shared_ptr<Loop> loop_;
+  const Executor executor_;
+  std::function<void(std::string message)> on_failure_;
+  CallbackScope scope_;
+  CallbackScope handing_over_;
 };
 
 /// Runs callbacks one at a time, in order.
 class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
  public:
-  CallbackLane(std::shared_ptr<const Dispatcher> dispatcher, std::size_t max_bytes)
+  CallbackLane(std::shared_ptr<Dispatcher> dispatcher, std::size_t max_bytes)
       : dispatcher_(std::move(dispatcher)), max_bytes_(max_bytes) {}
 
   /// Queues a callback that holds `bytes` of data. Refuses it when the lane is full, unless `bytes` is zero.
   bool push(Job callback, std::size_t bytes = 0);
+  /// Queues a job from `Dispatcher::as_result` behind the others.
+  void push_result(Job callback);
   /// Waits for the queue to empty, where that cannot mean waiting for this very thread.
-  void flush(Duration patience);
+  void flush(Duration limit);
 
  private:
   struct Queued {
     Job callback;
-    std::size_t bytes;
+    std::size_t bytes = 0;
+    bool is_result = false;
   };
-  void dispatch_drain();
-  void drain();
+
+  bool enqueue(Queued entry);
+  void dispatch_turn();
+  void take_turn();
   void discard() noexcept;
 
-  std::shared_ptr<const Dispatcher> dispatcher_;
-  std::size_t max_bytes_;
+  const std::shared_ptr<Dispatcher> dispatcher_;
+  const std::size_t max_bytes_;
   std::mutex mutex_;
   std::condition_variable emptied_;
-  std::vector<Queued> queue_;
+  std::optional<std::deque<Queued>> queue_;  ///< Present while a turn is dispatched or under way.
   std::size_t bytes_ = 0;
-  bool draining_ = false;
-  std::thread::id drainer_;
 };
 
 }  // namespace parley::internal

@@ -1,202 +1,247 @@
-#include "client/runtime/threaded_loop.hpp"
+// The real loop: it carries out the steps that `LoopState` decides on, with the scheduler's threads.
+#include <algorithm>
+#include <array>
 
-#include <system_error>
-#include <utility>
-
-#include "parley/error.hpp"
+#include "client/runtime/loop_state.hpp"
+#include "client/runtime/scheduler.hpp"
 
 namespace parley::internal {
 namespace {
-constexpr std::chrono::milliseconds watch_tick{1};
-// Waking each millisecond takes a twentieth of a core from calls that follow each other this closely.
-constexpr std::chrono::milliseconds busy_watch_tick{4};
-constexpr std::uint64_t drives_in_a_busy_tick = 8;
-constexpr std::size_t most_idle_workers = 3;
-}  // namespace
 
-void ThreadedLoop::post(Job job) {
-  if (running_here()) return defer(std::move(job));
-  const Lock lock(mutex_);
-  inbox_.push_back(std::move(job));
-  driver_ == Driver::nobody ? summon_worker() : wake_driver();
+using Step = LoopState::Step;
+
+// A worker waits this long for more input before it parks the loop, which costs a few system calls each way.
+constexpr std::chrono::milliseconds worker_linger{1};
+// How long one busy descriptor may keep the loop from asking about the others.
+constexpr std::chrono::microseconds longest_without_poll{100};
+
+/// How many jobs of a kind run at once for one connection. Callbacks may block on each other, so there is room for more
+/// than the cores; a flood of them must not take a thread each.
+constexpr std::size_t width_of(WorkKind kind) noexcept {
+  if (kind == WorkKind::executor) return 1;
+  return kind == WorkKind::handler ? 64 : 32;
 }
 
-void ThreadedLoop::submit(Job job) {
-  if (running_here()) return defer(std::move(job));
-  Lock lock(mutex_);
-  inbox_.push_back(std::move(job));
-  caller_expected_ = driver_ == Driver::worker;
-  if (driver_ != Driver::nobody) return wake_driver();
-  // The first of a burst goes out at once. The rest go together, with the next wait or tick.
-  if (!std::exchange(just_waited_, false)) return;
-  driver_ = Driver::caller;
-  run_inbox(lock);
-  leave_loop();
-}
+class ThreadedLoop final : public Loop {
+ public:
+  [[nodiscard]] TimePoint now() const override { return Clock::now(); }
+  [[nodiscard]] bool inherited() const noexcept override { return scheduler_->inherited(); }
+  [[nodiscard]] Reactor* reactor() const noexcept override { return &scheduler_->reactor(); }
 
-void ThreadedLoop::hurry() {
-  const Lock lock(mutex_);
-  caller_expected_ = false;
-  if (driver_ == Driver::nobody && runner_ == std::thread::id()) summon_worker();
-}
-
-void ThreadedLoop::run_outside(Job job) {
-  const Lock lock(mutex_);
-  callbacks_.push_back(std::move(job));
-  if (running_here()) return;
-  callbacks_need_a_worker() ? summon_worker() : post_watcher();
-}
-
-void ThreadedLoop::wait(const std::atomic<bool>& done) {
-  if (running_here()) throw UsageError("a transport or a fake server's script must not make a blocking call");
-  Lock lock(mutex_);
-  if (runner_ == std::this_thread::get_id()) runner_ = {};
-  if (callbacks_need_a_worker()) summon_worker();
-  if (driver_ != Driver::nobody) {
-    Sleeper sleeper{done};
-    sleepers_.push_back(&sleeper);
-    if (driver_ == Driver::worker) wake_driver();
-    sleeper.wake.wait(lock, [&] { return done || driver_ == Driver::nobody; });
-    std::erase(sleepers_, &sleeper);
-  }
-  if (driver_ == Driver::nobody) drive(lock, Driver::caller, [&] { return done.load(); });
-  caller_expected_ = false;
-}
-
-template <class Finished>
-void ThreadedLoop::drive(Lock& lock, Driver driver, Finished finished) {
-  driver_ = driver;
-  ++drives_;
-  const auto tell_others = [&] {
-    for (Sleeper* sleeper : sleepers_)
-      if (sleeper->done) sleeper->wake.notify_one();
-    if (callbacks_.empty()) return;
-    driver == Driver::caller&& callbacks_need_a_worker() ? summon_worker() : post_watcher();
-  };
-  tell_others();
-  while (!finished()) {
-    if (!inbox_.empty()) {
-      run_inbox(lock);
-      tell_others();
-      if (driver == Driver::worker && caller_expected_ && inbox_.empty()) break;
+  void post(Job job) override {
+    if (running_here()) {
+      defer(std::move(job));
+      return;
     }
-    blocked_ = inbox_.empty() && !finished();
-    const bool block = blocked_;
+    const Lock lock(mutex_);
+    inbox_.push_back(std::move(job));
+    carry_out(state_.job_posted());
+  }
+
+  void submit(Job job) override {
+    // A thread works for one loop at a time.
+    if (current() != nullptr) {
+      post(std::move(job));
+      return;
+    }
+    Lock lock(mutex_);
+    inbox_.push_back(std::move(job));
+    const Step step = state_.call_submitted();
+    carry_out(step);
+    if (step != Step::run_jobs) return;
+    run_inbox(lock);
+    leave_as_caller();
+  }
+
+  void run_in_background() override {
+    const Lock lock(mutex_);
+    carry_out(state_.nobody_will_wait());
+  }
+
+  void run_outside(WorkKind kind, Job job) override {
+    Lock lock(mutex_);
+    std::shared_ptr<WorkQueue>& queue = work_[static_cast<std::size_t>(kind)];
+    if (!queue) queue = std::make_shared<WorkQueue>(width_of(kind));
+    const std::shared_ptr<WorkQueue> kept = queue;
+    WorkerPool& pool = scheduler_->pool();
+    // The job may hold the last reference to this loop.
+    lock.unlock();
+    pool.push(kept, std::move(job));
+  }
+
+  void wait(const std::atomic<bool>& done, TimePoint deadline) override {
+    assert(current() == nullptr);
+    const WorkerPool::Blocking blocking;
+    Lock lock(mutex_);
+    if (state_.driven()) wait_for_driver(lock, done, deadline);
+    if (done || !state_.caller_takes()) {
+      wake_waiters();
+      return;
+    }
+    carry_out(Step::none);
+    do {
+      run_once(lock, done, deadline);
+    } while (!done && (deadline == TimePoint::max() || now() < deadline));
+    leave_as_caller();
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+
+  /// A caller that found another thread driving.
+  struct Waiter {
+    const std::atomic<bool>& done;
+    std::condition_variable woken{};
+  };
+
+  [[nodiscard]] std::shared_ptr<Loop> sibling() override { return std::make_shared<ThreadedLoop>(); }
+  [[nodiscard]] std::shared_ptr<ThreadedLoop> self() {
+    return std::static_pointer_cast<ThreadedLoop>(shared_from_this());
+  }
+  [[nodiscard]] bool has_jobs() const noexcept { return !inbox_.empty() || has_deferred(); }
+
+  /// A job for the reactor, which tells the state of an event if the loop is still there.
+  Job reporting(Step (*event)(ThreadedLoop&)) {
+    return [weak = std::weak_ptr(self()), event] {
+      const std::shared_ptr<ThreadedLoop> loop = weak.lock();
+      if (!loop) return;
+      const Lock lock(loop->mutex_);
+      loop->carry_out(event(*loop));
+    };
+  }
+
+  void carry_out(Step step) {
+    if (state_.place() != LoopState::Place::parked) parking_.reset();
+    switch (step) {
+      case Step::interrupt:
+        if (std::exchange(polling_, false)) poller_->interrupt();
+        break;
+      case Step::queue_turn:
+        if (!turns_) turns_ = std::make_shared<WorkQueue>(1);
+        scheduler_->pool().push(turns_, [loop = self()] { loop->drive_as_worker(); });
+        break;
+      case Step::check_later:
+        scheduler_->reactor().after_tick(state_.recent_drives(), reporting([](ThreadedLoop& loop) {
+                                           return loop.state_.check(!loop.state_.driven() && loop.has_jobs());
+                                         }));
+        state_.forget_drives();
+        break;
+      case Step::park:
+        park();
+        break;
+      case Step::run_jobs:
+      case Step::none:
+        break;
+    }
+  }
+
+  // An idle connection holds no descriptor or buffer of the loop's.
+  void park() {
+    poller_.reset();
+    free_read_buffer();
+    parking_ = scheduler_->reactor().wait_for_any(
+        interests(), next_timer(), reporting([](ThreadedLoop& loop) { return loop.state_.became_ready(); }));
+  }
+
+  void wait_for_driver(Lock& lock, const std::atomic<bool>& done, TimePoint deadline) {
+    Waiter waiter{done};
+    waiters_.push_back(&waiter);
+    if (state_.place() == LoopState::Place::worker) carry_out(Step::interrupt);
+    waiter.woken.wait_until(lock, deadline, [&] { return done || !state_.driven(); });
+    std::erase(waiters_, &waiter);
+  }
+
+  /// Wakes those whose call has ended, and one more if the loop needs a driver.
+  void wake_waiters() {
+    bool has_driver = state_.driven();
+    for (Waiter* waiter : waiters_)
+      if (waiter->done || !std::exchange(has_driver, true)) waiter->woken.notify_one();
+  }
+
+  void leave_as_caller() {
+    carry_out(state_.caller_leaves(has_jobs() && waiters_.empty()));
+    wake_waiters();
+  }
+
+  void drive_as_worker() {
+    static constexpr std::atomic<bool> never{false};
+    const WorkerPool& pool = scheduler_->pool();
+    Lock lock(mutex_);
+    if (!state_.worker_takes()) return;
+    bool busy = false;
+    do {
+      busy = run_once(lock, never, pool.has_waiting_work() ? TimePoint::min() : now() + worker_linger) || has_jobs();
+    } while (busy && waiters_.empty() && !pool.has_waiting_work());
+    carry_out(state_.worker_leaves(busy, !waiters_.empty()));
+    wake_waiters();
+  }
+
+  void run_inbox(Lock& lock) {
+    batch_.swap(inbox_);
     lock.unlock();
     {
       const Presence here(*this);
-      poll(block);
+      for (const Job& job : batch_) job();
+      batch_.clear();
       run_deferred();
     }
     lock.lock();
-    blocked_ = false;
-    tell_others();
   }
-  just_waited_ = true;
-  leave_loop();
-}
 
-void ThreadedLoop::run_inbox(Lock& lock) {
-  batch_.swap(inbox_);
-  lock.unlock();
-  {
+  /// Runs the jobs if there are any. Otherwise waits for input or a timer, until the deadline at most. Returns whether
+  /// anything ran.
+  bool run_once(Lock& lock, const std::atomic<bool>& done, TimePoint deadline) {
+    const bool had_jobs = has_jobs();
+    if (had_jobs) run_inbox(lock);
+    // What just ran may have ended a call, or queued a callback that this very worker is to run.
+    const bool may_block = !has_jobs() && !done && !(had_jobs && state_.place() == LoopState::Place::worker);
+    if (had_jobs) wake_waiters();
+    if (!poller_) poller_.emplace();
+    polling_ = may_block;
+    lock.unlock();
+    const bool had_events = run_events(may_block ? deadline : TimePoint::min());
+    lock.lock();
+    polling_ = false;
+    wake_waiters();
+    return had_jobs || had_events;
+  }
+
+  bool run_events(TimePoint deadline) {
     const Presence here(*this);
-    for (const Job& job : batch_) job();
-    batch_.clear();
+    const TimePoint present = now();
+    bool any = run_due_timers(present);
+    if (present < next_poll_ && run_expected_input()) {
+      any = true;
+    } else {
+      const TimePoint until = any ? present : std::max(present, std::min(deadline, next_timer().value_or(deadline)));
+      next_poll_ = present + longest_without_poll;
+      any |= run_ready_watches(*poller_, std::chrono::ceil<std::chrono::milliseconds>(until - present));
+    }
     run_deferred();
+    return any;
   }
-  lock.lock();
-}
 
-void ThreadedLoop::leave_loop() {
-  const bool worker_is_at_hand = driver_ == Driver::worker;
-  driver_ = Driver::nobody;
-  bool successor = false;
-  for (Sleeper* sleeper : sleepers_)
-    if (sleeper->done || !std::exchange(successor, true)) sleeper->wake.notify_one();
-  !worker_is_at_hand&& callbacks_need_a_worker() ? summon_worker() : post_watcher();
-}
+  const Scheduler::Use scheduler_;
 
-void ThreadedLoop::wake_driver() {
-  if (std::exchange(blocked_, false)) interrupt();
-}
+  std::mutex mutex_;
+  LoopState state_;
+  std::vector<Job> inbox_;
+  std::vector<Waiter*> waiters_;
+  bool polling_ = false;  ///< The driver waits for input, or is about to.
+  std::optional<Poller> poller_;
+  Reactor::Wait parking_;
+  std::shared_ptr<WorkQueue> turns_;
+  std::array<std::shared_ptr<WorkQueue>, static_cast<std::size_t>(WorkKind::executor) + 1> work_;
 
-void ThreadedLoop::work() {
-  const auto self = std::this_thread::get_id();
-  Lock lock(mutex_);
-  for (;; ++idle_workers_) {
-    stand_by(lock);
-    for (caller_expected_ = false;;) {
-      if (runner_ == self) runner_ = {};
-      if (callbacks_need_a_worker()) {
-        run_callback(lock);
-      } else if (driver_ == Driver::nobody && sleepers_.empty() && !caller_expected_) {
-        drive(lock, Driver::worker, [&] { return callbacks_need_a_worker() || !sleepers_.empty(); });
-      } else {
-        break;
-      }
-    }
-    if (idle_workers_ >= most_idle_workers) return;
-  }
-}
+  // Only the driver touches these.
+  std::vector<Job> batch_;
+  TimePoint next_poll_;
+};
 
-void ThreadedLoop::run_callback(Lock& lock) {
-  Job job = std::move(callbacks_.front());
-  callbacks_.pop_front();
-  runner_ = std::this_thread::get_id();
-  ++callbacks_started_;
-  if (driver_ == Driver::nobody || !callbacks_.empty()) post_watcher();
-  lock.unlock();
-  std::exchange(job, nullptr)();
-  lock.lock();
-}
+}  // namespace
 
-void ThreadedLoop::stand_by(Lock& lock) {
-  spare_wake_.wait(lock, [&] { return !watched_; });
-  watched_ = true;
-  watch(lock);
-  watched_ = false;
-  --idle_workers_;
-}
-
-void ThreadedLoop::watch(Lock& lock) {
-  for (std::uint64_t drives = drives_;;) {
-    const bool busy = drives_ - drives >= drives_in_a_busy_tick;
-    drives = drives_;
-    const std::uint64_t started = callbacks_started_;
-    const bool callbacks_waited = !callbacks_.empty();
-    if (watcher_wake_.wait_for(lock, busy ? busy_watch_tick : watch_tick,
-                               [&] { return std::exchange(summoned_, false); }))
-      return;
-    if (callbacks_waited && started == callbacks_started_) {
-      runner_ = {};
-      return;
-    }
-    if (drives != drives_) continue;
-    if (driver_ == Driver::nobody) return;
-    watcher_asleep_ = callbacks_.empty();
-    watcher_wake_.wait(lock, [&] { return !watcher_asleep_; });
-  }
-}
-
-void ThreadedLoop::post_watcher() {
-  if (watched_) {
-    if (std::exchange(watcher_asleep_, false)) watcher_wake_.notify_one();
-  } else if (idle_workers_ != 0) {
-    spare_wake_.notify_one();
-  } else {
-    try {
-      std::thread([this] { work(); }).detach();
-      ++idle_workers_;
-    } catch (const std::system_error&) {
-      // Out of threads: callers and the workers that exist still make progress, and the next need tries again.
-    }
-  }
-}
-
-void ThreadedLoop::summon_worker() {
-  post_watcher();
-  if (!std::exchange(summoned_, true)) watcher_wake_.notify_one();
+std::shared_ptr<Loop> Loop::create() {
+  return current() != nullptr ? current()->sibling() : std::make_shared<ThreadedLoop>();
 }
 
 }  // namespace parley::internal

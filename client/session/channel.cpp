@@ -11,17 +11,20 @@
 namespace parley::internal {
 namespace {
 
-constexpr Duration transport_patience = std::chrono::seconds(30);
+// Far more than our own transports take to close. It only bounds the wait for an application's that never reports.
+constexpr Duration longest_shutdown = std::chrono::seconds(30);
 }  // namespace
 
 /// Brings a transport's events to the top of the loop, in order.
 class Channel::Inlet final : public Receiver, public std::enable_shared_from_this<Inlet> {
  public:
-  explicit Inlet(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
+  explicit Inlet(std::shared_ptr<Channel> channel)
+      : loop_(channel->loop_.shared_from_this()),
+        byte_limit_(channel->observers_.options().limits.receive_queue_bytes),
+        channel_(std::move(channel)) {}
 
-  void receive(std::string text) override {
-    while_open([text = std::move(text)](Channel& channel) mutable { channel.receive(std::move(text)); });
-  }
+  void receive(std::string text) override { take(std::move(text), std::nullopt); }
+  void receive_during(RequestId request, std::string text) override { take(std::move(text), request); }
   void closed(ConnectionError why) override {
     on_loop([why = std::make_exception_ptr(std::move(why))](Channel& channel) {
       channel.lose(why);
@@ -43,35 +46,61 @@ class Channel::Inlet final : public Receiver, public std::enable_shared_from_thi
     while_open([waiting](Channel& channel) { channel.listener_->on_waiting_for_person(waiting); });
   }
   void server_output(std::string text) override {
-    on_loop([text = std::move(text)](Channel& channel) mutable { channel.observers_.server_output(std::move(text)); });
+    const std::size_t bytes = text.capacity();
+    on_loop([text = std::move(text)](Channel& channel) { channel.observers_.server_output(text); }, bytes);
   }
   void diagnostic(Diagnostic diagnostic) override {
     while_open([diagnostic = std::move(diagnostic)](Channel& channel) { channel.tolerate(diagnostic); });
   }
 
  private:
+  void take(std::string&& text, std::optional<RequestId> cause) {
+    const std::size_t bytes = text.capacity();
+    while_open([text = std::move(text), cause](Channel& channel) mutable { channel.receive(std::move(text), cause); },
+               bytes);
+  }
+
+  /// `bytes` is the memory that the event holds while it waits.
   template <class Event>
-  void on_loop(Event event) {
-    Channel& channel = *channel_;
-    if (channel.loop_.running_here() && !channel.inside_transport_ && queued_.load(std::memory_order_relaxed) == 0) {
-      if (channel.listener_) event(channel);
+  void on_loop(Event event, std::size_t bytes = 0) {
+    if (loop_->running_here() && !channel_->inside_transport_ && queued_bytes_.load(std::memory_order_relaxed) == 0) {
+      if (channel_->listener_) event(*channel_);
       return;
     }
-    ++queued_;
-    channel.loop_.post([self = shared_from_this(), event = std::move(event)]() mutable {
+    if (loop_->inherited() || (bytes != 0 && overflows())) return;
+    // The job, its closure and the allocator's headers.
+    constexpr std::size_t overhead = 192;
+    queued_bytes_ += bytes + overhead;
+    loop_->post([self = shared_from_this(), event = std::move(event), held = bytes + overhead]() mutable {
       if (self->channel_->listener_) event(*self->channel_);
-      --self->queued_;
-    });
-  }
-  template <class Event>
-  void while_open(Event event) {
-    on_loop([event = std::move(event)](Channel& channel) mutable {
-      if (channel.is_open()) event(channel);
+      self->queued_bytes_ -= held;
     });
   }
 
-  std::shared_ptr<Channel> channel_;
-  std::atomic<std::size_t> queued_{0};
+  template <class Event>
+  void while_open(Event event, std::size_t bytes = 0) {
+    auto guarded = [event = std::move(event)](Channel& channel) mutable {
+      if (channel.is_open()) event(channel);
+    };
+    on_loop(std::move(guarded), bytes);
+  }
+
+  /// A transport's own thread cannot be made to wait, so one that outruns the loop loses its connection.
+  bool overflows() {
+    if (queued_bytes_ > byte_limit_ && !overflowed_.exchange(true)) {
+      while_open([limit = byte_limit_](Channel& channel) {
+        channel.close(
+            std::make_exception_ptr(LimitError("what the transport handed over", "receive_queue_bytes", limit)));
+      });
+    }
+    return overflowed_;
+  }
+
+  const std::shared_ptr<Loop> loop_;
+  const std::size_t byte_limit_;
+  const std::shared_ptr<Channel> channel_;
+  std::atomic<std::size_t> queued_bytes_{0};
+  std::atomic<bool> overflowed_{false};
 };
 
 Exchange::Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end)
@@ -90,7 +119,7 @@ Json Exchange::result(std::string_view context) {
 }
 
 Channel::Channel(Observers& observers, std::shared_ptr<Listener> listener)
-    : observers_(observers), loop_(observers.dispatcher().loop), listener_(std::move(listener)), give_up_(loop_) {}
+    : observers_(observers), loop_(observers.loop()), listener_(std::move(listener)), give_up_(loop_) {}
 
 template <class Action>
 void Channel::call_transport(Action action) {
@@ -114,12 +143,18 @@ std::shared_ptr<Channel> Channel::open(const Endpoint& endpoint, Observers& obse
 }
 
 void Channel::when_ready(Job ready) {
-  if (lost_) return loop_.defer(std::move(ready));
+  if (lost_) {
+    loop_.defer(std::move(ready));
+    return;
+  }
   on_ready_ = ready;
-  call_transport([&] { transport_->when_ready([&loop = loop_, ready = std::move(ready)] { loop.post(ready); }); });
+  call_transport([&] {
+    transport_->when_ready([loop = loop_.shared_from_this(), ready = std::move(ready)] { loop->post(ready); });
+  });
 }
 
 void Channel::start(Exchange& exchange, const Request& request) {
+  assert(loop_.running_here());
   if (lost_) throw ConnectionError(message_of(lost_), {.delivery = Delivery::not_sent});
   exchange.id_ = ++last_id_;
   const OnExit clear([&] { writer_.clear(); });
@@ -175,7 +210,10 @@ void Channel::end(RequestId id, Json reply, std::exception_ptr failure) {
 }
 
 void Channel::expire(std::optional<RequestId> refused) {
-  if (!refused) return listener_->on_expired();
+  if (!refused) {
+    listener_->on_expired();
+    return;
+  }
   if (const auto found = pending_.find(*refused); found != pending_.end()) found->second->expired_ = true;
   end(*refused, {},
       std::make_exception_ptr(ConnectionError("the server forgot the session", {.delivery = Delivery::not_sent})));
@@ -206,7 +244,7 @@ bool Channel::lose(const std::exception_ptr& why) {
 
 void Channel::close(const std::exception_ptr& why) {
   if (!lose(why)) return;
-  give_up_.start(transport_patience, [this] { shut_down(); });
+  give_up_.start(longest_shutdown, [this] { shut_down(); });
   call_transport([&] { transport_->close(); });
 }
 

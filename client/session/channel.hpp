@@ -54,7 +54,9 @@ class Channel {
   class Listener {
    public:
     virtual ~Listener() = default;
-    virtual void on_request(const Json& id, std::string_view method, const Json& params) = 0;
+    /// `cause` is the request of ours in whose response it came, where the transport can tell.
+    virtual void on_request(const Json& id, std::string_view method, const Json& params,
+                            std::optional<RequestId> cause) = 0;
     virtual void on_notification(std::string_view method, const Json& params) = 0;
     virtual void on_expired() = 0;
     virtual void on_waiting_for_person(bool waiting) = 0;
@@ -95,7 +97,7 @@ class Channel {
   template <class Action>
   void call_transport(Action action);
 
-  void receive(std::string&& text);
+  void receive(std::string&& text, std::optional<RequestId> cause);
   /// Reads the value that the text starts with, and returns what follows it.
   std::string receive_first(std::string&& text);
   void receive_value(const Json& message, const Parsed& parsed);
@@ -116,6 +118,7 @@ class Channel {
   std::unique_ptr<Transport> transport_;
   boost::unordered_flat_map<RequestId, Exchange*> pending_;
   RequestId last_id_ = 0;
+  std::optional<RequestId> cause_;  ///< Of the text that is being read.
   std::optional<Revision> revision_;
   JsonWriter writer_;
   Job on_ready_;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "client/base/tail.hpp"
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
@@ -39,7 +40,8 @@ Diagnostic noise_of(std::string_view text) {
 
 }  // namespace
 
-void Channel::receive(std::string&& text) {
+void Channel::receive(std::string&& text, std::optional<RequestId> cause) {
+  cause_ = cause;
   observers_.trace(Direction::received, text);
   for (int values = 0; is_open() && (values == 0 || !text.empty()); ++values) {
     const std::size_t start = values < most_values_on_a_line ? find_message_start(text) : std::string::npos;
@@ -55,8 +57,11 @@ void Channel::receive(std::string&& text) {
 std::string Channel::receive_first(std::string&& text) {
   const Limits& limits = observers_.options().limits;
   const SavedEnd head(text);
-  const SavedEnd tail(std::string_view(text).substr(text.size() - std::min(text.size(), salvage_bytes)));
-  if (text.size() > limits.message_bytes) return oversized(head, tail, Excess::limit), "";
+  const SavedEnd tail(last_bytes(text, salvage_bytes));
+  if (text.size() > limits.message_bytes) {
+    oversized(head, tail, Excess::limit);
+    return "";
+  }
   std::optional<Parsed> parsed;
   try {
     parsed = parse_first(std::move(text), {.max_depth = limits.depth, .max_values = limits.values});
@@ -66,9 +71,11 @@ std::string Channel::receive_first(std::string&& text) {
       throw ProtocolError(concat("the server sent invalid JSON, starting ", in_quotes(head), ". At byte ",
                                  std::to_string(parsed->offset), ": ", parsed->error));
   } catch (const Error&) {
-    return unreadable(head, tail, std::current_exception()), "";
+    unreadable(head, tail, std::current_exception());
+    return "";
   } catch (const std::bad_alloc&) {
-    return oversized(head, tail, Excess::memory), "";
+    oversized(head, tail, Excess::memory);
+    return "";
   }
 
   if (!parsed->value.is_array()) receive_value(parsed->value, *parsed);
@@ -80,11 +87,17 @@ std::string Channel::receive_first(std::string&& text) {
 void Channel::receive_value(const Json& message, const Parsed& parsed) {
   const Json& method = message["method"];
   const Json& id = message["id"];
-  if (!method.is_string()) return receive_reply(message, parsed);
+  if (!method.is_string()) {
+    receive_reply(message, parsed);
+    return;
+  }
   if (auto repair = repair_of(parsed)) tolerate(std::move(*repair));
   if (!is_open()) return;
-  if (id.is_string() || id.is_integer()) return listener_->on_request(id, method.as_string(), message["params"]);
-  listener_->on_notification(method.as_string(), message["params"]);
+  if (id.is_string() || id.is_integer()) {
+    listener_->on_request(id, method.as_string(), message["params"], cause_);
+  } else {
+    listener_->on_notification(method.as_string(), message["params"]);
+  }
 }
 
 void Channel::receive_reply(const Json& message, const Parsed& parsed) {
@@ -92,20 +105,24 @@ void Channel::receive_reply(const Json& message, const Parsed& parsed) {
   const bool has_outcome = message.contains("result") || !error.is_null();
   const bool has_version = message["jsonrpc"] == "2.0";
   std::optional<RequestId> id = own_request_id(message["id"]);
-  if (!has_version && !(id && has_outcome)) return tolerate(noise_of(message.dump()));
+  if (!has_version && !(id && has_outcome)) {
+    tolerate(noise_of(message.dump()));
+    return;
+  }
 
   // A server that cannot read a request cannot name it. Other errors without an id may answer a notification.
   const auto unread = [&] { return revision_ ? error["code"] == rpc_code::parse_error : !error.is_null(); };
   if (!id && unread() && pending_.size() == 1) id = pending_.begin()->first;
-  if (!id)
-    return tolerate({DiagnosticKind::malformed_message, "a reply names no request: " + excerpt(message.dump(), 300)});
-  if (!has_outcome)
-    return end(*id, {}, std::make_exception_ptr(ProtocolError("the reply has neither a result nor an error")));
-
-  std::optional<Diagnostic> fault = repair_of(parsed);
-  if (!has_version) fault = {DiagnosticKind::malformed_message, R"(a reply lacks "jsonrpc": "2.0")"};
-  if (fault) observers_.diagnostic(*fault);
-  end(*id, message, fault ? observers_.strict_error(*fault) : nullptr);
+  if (!id) {
+    tolerate({DiagnosticKind::malformed_message, "a reply names no request: " + excerpt(message.dump(), 300)});
+  } else if (!has_outcome) {
+    end(*id, {}, std::make_exception_ptr(ProtocolError("the reply has neither a result nor an error")));
+  } else {
+    std::optional<Diagnostic> fault = repair_of(parsed);
+    if (!has_version) fault = {DiagnosticKind::malformed_message, R"(a reply lacks "jsonrpc": "2.0")"};
+    if (fault) observers_.diagnostic(*fault);
+    end(*id, message, fault ? observers_.strict_error(*fault) : nullptr);
+  }
 }
 
 void Channel::oversized(std::string_view head, std::string_view tail, Excess excess) {
@@ -117,12 +134,16 @@ void Channel::oversized(std::string_view head, std::string_view tail, Excess exc
 
 void Channel::unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why) {
   const Salvaged found = salvage(head.substr(std::min(find_message_start(head), head.size())), tail);
-  if (found.is_reply && found.id) return end(*found.id, {}, why);
-  // The end, which may name the request, is yet to come.
-  if (tail.empty()) return;
-  // It could answer any of them, and none may be left waiting.
-  if (found.is_reply && !pending_.empty()) return fail_all(why);
-  tolerate({found.is_reply ? DiagnosticKind::malformed_message : DiagnosticKind::noise, message_of(why)});
+  if (found.is_reply && found.id) {
+    end(*found.id, {}, why);
+  } else if (tail.empty()) {
+    // The end, which may name the request, is yet to come.
+  } else if (found.is_reply && !pending_.empty()) {
+    // It could answer any of them, and none may be left waiting.
+    fail_all(why);
+  } else {
+    tolerate({found.is_reply ? DiagnosticKind::malformed_message : DiagnosticKind::noise, message_of(why)});
+  }
 }
 
 }  // namespace parley::internal

@@ -26,15 +26,15 @@ class Era {
   /// Adds to the client's capabilities the transport's extensions, and those that it shares with this server.
   virtual void declare_extensions(ServerDescription& server, Json extensions) const = 0;
   /// What every request's `_meta` carries.
-  [[nodiscard]] virtual Stamp stamp(const ServerDescription& server, const Implementation& client,
-                                    std::optional<LogLevel> level) const = 0;
+  [[nodiscard]] virtual RequestMeta request_meta(const ServerDescription& server, const Implementation& client,
+                                                 std::optional<LogLevel> level) const = 0;
   /// The HTTP headers that mirror a request. `subject` is the name or URI that it acts on, or null.
   [[nodiscard]] virtual Headers routing_headers(std::string_view method, const Json& subject) const = 0;
 
   /// Negotiation has succeeded.
   virtual void confirm(Channel& channel) const = 0;
   virtual void roots_changed(Channel& channel) const = 0;
-  /// Tells the server the level, unless the stamp does.
+  /// Tells the server the level, unless each request does.
   virtual Async<> announce_log_level(Operation& operation, LogLevel level) const = 0;
 
   /// Makes the server send a subscriber's events, and undoes that.

@@ -3,6 +3,8 @@
 #include <atomic>
 
 #include "client/protocol/envelope.hpp"
+#include "client/protocol/features.hpp"
+#include "client/session/answer.hpp"
 #include "client/session/operation.hpp"
 #include "client/session/session.hpp"
 
@@ -15,60 +17,9 @@ constexpr std::string_view roots_method = "roots/list";
 
 bool wants_tools(const Json& params) { return !params["tools"].empty() || params.contains("toolChoice"); }
 
-/// Where a handler's answer lands. Only `stop` is used off the loop.
-struct AnswerSlot {
-  std::stop_source stop;
-  Signal arrived;
-  Json result;
-  std::exception_ptr error;
-  bool filled = false;
-
-  void fill(Json value, std::exception_ptr failure) {
-    if (std::exchange(filled, true)) return;
-    result = std::move(value);
-    error = std::move(failure);
-    arrived.raise();
-  }
-};
-
-template <class Result>
-class SlotReply final : public detail::ReplySink<Result> {
- public:
-  using Encode = std::function<Json(const Result&)>;
-  SlotReply(Loop& loop, std::shared_ptr<AnswerSlot> slot, Encode encode)
-      : loop_(loop), slot_(std::move(slot)), encode_(std::move(encode)) {}
-  ~SlotReply() override {
-    if (!answered_) post({}, std::make_exception_ptr(UsageError("its reply was dropped without an answer")));
-  }
-
-  void succeed(const Result& result) override {
-    try {
-      const Json answer = encode_(result);
-      JsonWriter unused;
-      write_message(unused, answer);
-      post(answer, nullptr);
-    } catch (const Error&) {
-      fail(std::current_exception());
-    }
-  }
-  void fail(std::exception_ptr error) override { post({}, std::move(error)); }
-  [[nodiscard]] std::stop_token stop_token() const override { return slot_->stop.get_token(); }
-
- private:
-  void post(Json result, std::exception_ptr error) {
-    if (answered_.exchange(true)) return;
-    loop_.post([slot = slot_, result = std::move(result), error = std::move(error)] { slot->fill(result, error); });
-  }
-
-  Loop& loop_;
-  std::shared_ptr<AnswerSlot> slot_;
-  Encode encode_;
-  std::atomic<bool> answered_{false};
-};
-
 template <class Request, class Result>
-void run_handler(Observers& observers, const std::shared_ptr<AnswerSlot>& slot, const Handler<Request, Result>& handler,
-                 const Json& params, typename SlotReply<Result>::Encode encode) {
+std::shared_ptr<Answer> ask_handler(Observers& observers, const Handler<Request, Result>& handler, const Json& params,
+                                    typename AnswerSink<Result>::Encode encode) {
   const auto tolerate = [&](const Violation& fault) {
     Diagnostic diagnostic{DiagnosticKind::malformed_field, concat("in a request, ", fault.pointer, " ", fault.message)};
     observers.diagnostic(diagnostic);
@@ -78,14 +29,17 @@ void run_handler(Observers& observers, const std::shared_ptr<AnswerSlot>& slot, 
   if (detail::Decoder decoder(tolerate); !decoder.read(params.is_null() ? Json() : params, request, {}))
     throw RpcError(rpc_code::invalid_params, concat(decoder.violation().pointer, " ", decoder.violation().message));
 
-  auto sink = std::make_shared<SlotReply<Result>>(observers.dispatcher().loop, slot, std::move(encode));
-  observers.run([&handler, request = std::move(request), sink = std::move(sink)] {
-    try {
-      if (!sink->stop_token().stop_requested()) handler(request, Reply<Result>(sink));
-    } catch (...) {
-      sink->fail(std::current_exception());
-    }
-  });
+  // An answer that JSON cannot hold is the handler's fault, so it is found out before it is sent.
+  const auto encode_writable = [encode = std::move(encode)](const Result& result) {
+    Json json = encode(result);
+    JsonWriter unused;
+    write_message(unused, json);
+    return json;
+  };
+  const auto run = [&handler, request = std::move(request)](Reply<Result> reply) {
+    handler(request, std::move(reply));
+  };
+  return ask_application<Result>(observers, run, encode_writable);
 }
 
 Json encode_form(ElicitResult result, const Json& schema) {
@@ -109,41 +63,42 @@ Json encode_roots(const std::vector<Root>& roots) {
   return {{"roots", to_json(roots)}};
 }
 
-void start_handler(Observers& observers, const std::shared_ptr<AnswerSlot>& slot, Revision revision,
-                   std::string_view method, const Json& params) {
+std::shared_ptr<Answer> start_handler(Observers& observers, Revision revision, std::string_view method,
+                                      const Json& params) {
   const Handlers& handlers = observers.options().handlers;
-  if (method == roots_method) {
-    run_handler(observers, slot, handlers.roots, params, encode_roots);
-  } else if (method == sample_method) {
+  if (method == roots_method) return ask_handler(observers, handlers.roots, params, encode_roots);
+  if (method == sample_method) {
     const auto& handler = wants_tools(params) || !handlers.sampling ? handlers.sampling_with_tools : handlers.sampling;
-    run_handler(observers, slot, handler, params, [revision](const SamplingResult& result) {
-      if (result.content.size() != 1 && revision < Revision::v2025_11_25)
+    return ask_handler(observers, handler, params, [revision](const SamplingResult& result) {
+      if (result.content.size() != 1 && !features_of(revision).several_sampling_blocks)
         throw UsageError(concat("revision ", to_string(revision), " takes exactly one block in a sampling result"));
       return to_json(result);
     });
-  } else if (params["mode"] == "url") {
-    run_handler(observers, slot, handlers.url, params,
-                [](const ElicitResult& result) { return to_json(result).erase("content"); });
-  } else {
-    run_handler(
-        observers, slot, handlers.form, params,
-        [schema = params["requestedSchema"]](const ElicitResult& result) { return encode_form(result, schema); });
   }
+  if (params["mode"] == "url")
+    return ask_handler(observers, handlers.url, params,
+                       [](const ElicitResult& result) { return to_json(result).erase("content"); });
+  return ask_handler(
+      observers, handlers.form, params,
+      [schema = params["requestedSchema"]](const ElicitResult& result) { return encode_form(result, schema); });
 }
 
 }  // namespace
 
 Json declared_capabilities(const Handlers& handlers, Revision revision) {
-  const bool has_sub_flags = revision >= Revision::v2025_11_25;
+  const Features features = features_of(revision);
   Json declared;
-  if (handlers.roots) declared.set("roots", is_modern(revision) ? Json() : Json{{"listChanged", true}});
+  if (handlers.roots) declared.set("roots", features.sessions ? Json{{"listChanged", true}} : Json());
   if (handlers.sampling || handlers.sampling_with_tools)
-    declared.set("sampling", handlers.sampling_with_tools && has_sub_flags ? Json{{"tools", {}}} : Json());
+    declared.set("sampling", handlers.sampling_with_tools && features.capability_flags ? Json{{"tools", {}}} : Json());
   Json modes;
   if (handlers.form) modes.set("form", {});
   if (handlers.url) modes.set("url", {});
-  if (has_sub_flags ? !modes.empty() : handlers.form && revision >= Revision::v2025_06_18)
-    declared.set("elicitation", has_sub_flags ? modes : Json());
+  if (features.capability_flags && !modes.empty()) {
+    declared.set("elicitation", modes);
+  } else if (features.elicitation && handlers.form) {
+    declared.set("elicitation", {});
+  }
   return declared;
 }
 
@@ -162,32 +117,26 @@ std::optional<RpcError> undeclared_input(const Json& declared, std::string_view 
   return RpcError(rpc_code::method_not_found, "Method not found");
 }
 
-Async<Json> answer_input(Observers& observers, Revision revision, std::string method, Json params) {
-  Loop& loop = observers.dispatcher().loop;
-  const auto slot = std::make_shared<AnswerSlot>();
-  bool answered = false;
-  // Stopping runs the application's stop callbacks. The executor may be the very thread that the handler blocks.
-  const OnExit stop_handler([&] {
-    if (!answered) loop.run_outside([slot] { slot->stop.request_stop(); });
-  });
-  start_handler(observers, slot, revision, method, params);
-  Timer limit(loop);
-  limit.start(observers.options().input_timeout, [slot] { slot->arrived.raise(); });
-  co_await slot->arrived;
+Async<Json> answer_input(Observers& observers, Revision revision, std::string method, Json params, Job on_started) {
+  const std::shared_ptr<Answer> answer = start_handler(observers, revision, method, params);
+  Async<> waiting = answer->wait(observers.options().input_timeout, std::move(on_started));
+  co_await waiting;
+  if (answer->status() == Answer::Status::given) co_return answer->value();
+  if (answer->status() == Answer::Status::awaited)
+    throw TimeoutError(concat("the handler for ", method, " did not answer within input_timeout"));
 
-  answered = slot->filled;
-  if (!answered) throw TimeoutError(concat("the handler for ", method, " did not answer within input_timeout"));
-  if (!slot->error) co_return slot->result;
+  std::string cause = "its reply was dropped without an answer";
   try {
-    std::rethrow_exception(slot->error);
+    if (answer->status() == Answer::Status::failed) std::rethrow_exception(answer->take_error());
   } catch (const RpcError&) {
     throw;
   } catch (...) {
-    // What went wrong is the application's business, not the server's.
-    const std::string why = concat("the handler for ", method, " failed: ", message_of(slot->error));
-    observers.diagnostic({DiagnosticKind::handler_failed, why});
-    throw RpcError(rpc_code::internal_error, "The client could not answer", nullptr, why);
+    cause = message_of(std::current_exception());
   }
+  // What went wrong is the application's business, not the server's.
+  const std::string why = concat("the handler for ", method, " failed: ", cause);
+  observers.diagnostic({DiagnosticKind::handler_failed, why});
+  throw RpcError(rpc_code::internal_error, "The client could not answer", nullptr, why);
 }
 
 Async<Json> answer_inputs(Operation& operation, Json requests) {
@@ -204,12 +153,12 @@ Async<Json> answer_inputs(Operation& operation, Json requests) {
     throw ProtocolError(why);
   }
 
-  operation.pause();
-  const OnExit resume([&] { operation.resume(); });
   Json answers;
   for (const Json::Member& entry : requests.members()) {
-    Async<Json> answering = answer_input(session.observers(), session.revision(),
-                                         std::string(entry.value["method"].as_string()), entry.value["params"]);
+    ClockPause pause(operation);
+    Async<Json> answering =
+        answer_input(session.observers(), session.revision(), std::string(entry.value["method"].as_string()),
+                     entry.value["params"], [&pause] { pause.start(); });
     const Json answer = co_await answering;
     answers.set(entry.key, answer);
   }

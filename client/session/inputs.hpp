@@ -19,10 +19,10 @@ Json declared_capabilities(const Handlers& handlers, Revision revision);
 std::optional<RpcError> undeclared_input(const Json& declared, std::string_view method, const Json& params);
 
 /// Runs the handler of a request that is declared, and waits for its answer. Throws `RpcError` or `TimeoutError`.
-/// Cancelling this stops the handler's token.
-Async<Json> answer_input(Observers& observers, Revision revision, std::string method, Json params);
+/// `on_started` runs when the handler begins. Cancelling this stops the handler's token.
+Async<Json> answer_input(Observers& observers, Revision revision, std::string method, Json params, Job on_started);
 
-/// Answers a map of requests, one after another, while the call's clocks stand still.
+/// Answers a map of requests, one after another, and stops the call's clocks while each handler works.
 Async<Json> answer_inputs(Operation& operation, Json requests);
 
 }  // namespace parley::internal

@@ -17,8 +17,26 @@ Async<> send_unsubscribe(Operation& operation, std::string uri) {
 Async<> keep_polling(Operation& operation, std::string id, std::optional<Task> known) {
   while (!known || !known->finished()) {
     co_await pause_before_poll(operation, known ? &*known : nullptr);
-    const Json state = co_await poll_task_patiently(operation, id);
+    const Json state = co_await poll_task_with_retries(operation, id);
     known = legacy_era().read_task(operation, state);
+  }
+}
+
+// https://modelcontextprotocol.io/specification/2025-11-25/basic/utilities/tasks#result-retrieval
+Async<Json> await_task_result(Operation& operation, std::string id) {
+  const Json params = {{"taskId", id}};
+  for (int failures = 0;;) {
+    std::optional<ConnectionError> failure;
+    try {
+      co_return co_await perform(operation, Action::task_result, params);
+    } catch (const ConnectionError& error) {
+      failure = error;
+    }
+    if (!operation.session().recoverable()) throw *failure;
+    // A gateway ends any request that is silent for long. That counts for nothing while the task still works.
+    const Json state = co_await poll_task_with_retries(operation, id);
+    if (legacy_era().read_task(operation, state).finished()) ++failures;
+    co_await pause_after_failure(operation, *failure, std::max(failures, 1));
   }
 }
 
@@ -26,8 +44,8 @@ class LegacyEra final : public Era {
  public:
   [[nodiscard]] bool stateless() const noexcept override { return false; }
   void declare_extensions(ServerDescription& /*server*/, Json /*extensions*/) const override {}
-  [[nodiscard]] Stamp stamp(const ServerDescription& /*server*/, const Implementation& /*client*/,
-                            std::optional<LogLevel> /*level*/) const override {
+  [[nodiscard]] RequestMeta request_meta(const ServerDescription& /*server*/, const Implementation& /*client*/,
+                                         std::optional<LogLevel> /*level*/) const override {
     return {};
   }
   [[nodiscard]] Headers routing_headers(std::string_view /*method*/, const Json& /*subject*/) const override {
@@ -75,10 +93,9 @@ class LegacyEra final : public Era {
   Async<Json> follow_task(Operation& operation, std::string id, std::optional<Task> known) const override {
     Async<> polls = keep_polling(operation, id, std::move(known));
     polls.start();
-    Json params = {{"taskId", id}};
     std::exception_ptr refusal;
     try {
-      co_return co_await perform(operation, Action::task_result, std::move(params));
+      co_return co_await await_task_result(operation, id);
     } catch (const RpcError&) {
       refusal = std::current_exception();
     }

@@ -33,13 +33,13 @@ class ModernEra final : public Era {
     if (!extensions.empty()) server.client_capabilities.set("extensions", std::move(extensions));
   }
 
-  [[nodiscard]] Stamp stamp(const ServerDescription& server, const Implementation& client,
-                            std::optional<LogLevel> level) const override {
+  [[nodiscard]] RequestMeta request_meta(const ServerDescription& server, const Implementation& client,
+                                         std::optional<LogLevel> level) const override {
     Json members = {{meta_key::revision, to_string(server.revision)},
                     {meta_key::client_info, to_json(client)},
                     {meta_key::client_capabilities, server.client_capabilities}};
     if (level && server.capabilities.has("logging")) members.set(meta_key::log_level, to_json(*level));
-    return Stamp(std::move(members));
+    return RequestMeta(std::move(members));
   }
 
   [[nodiscard]] Headers routing_headers(std::string_view method, const Json& subject) const override {
@@ -86,7 +86,7 @@ class ModernEra final : public Era {
     std::set<std::string, std::less<>> answered;
     for (std::size_t rounds = 0;;) {
       if (known && known->status == "working") co_await pause_before_poll(operation, &*known);
-      const Json state = co_await poll_task_patiently(operation, id);
+      const Json state = co_await poll_task_with_retries(operation, id);
       known = read_task(operation, state);
       if (known->status == "completed") co_return state["result"];
       if (known->status == "failed") throw to_rpc_error(state["error"], "the task failed");

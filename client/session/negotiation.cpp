@@ -12,7 +12,10 @@
 namespace parley::internal {
 namespace {
 
-constexpr Duration probe_patience = std::chrono::seconds(2);
+// Some legacy servers ignore a method that they do not know. A modern one that is slower than this can still win.
+// https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/stdio#backward-compatibility
+constexpr Duration longest_probe_silence = std::chrono::seconds(2);
+// One in our newest revision, and one in the revision that the refusal names.
 constexpr int most_probes = 2;
 
 std::vector<std::string> revision_names(const Json& list) {
@@ -28,20 +31,28 @@ bool mentions_version(std::string_view message) { return message.find("ersion") 
 class Negotiation {
  public:
   Negotiation(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options)
-      : channel_(std::move(channel)), options_(options), patience_(loop) {}
+      : channel_(std::move(channel)), options_(options), silence_timer_(loop) {}
 
   Async<ServerDescription> run(Opening opening) {
     const Revision newest = options_.revision.value_or(latest_revision);
-    is_modern(newest) && opening != Opening::initialize ? probe(newest) : initialize(newest_legacy());
-    if (probe_ && opening == Opening::probe_then_wait && !options_.revision)
-      patience_.start(probe_patience, [this] { silence_ = true, changed_.raise(); });
+    if (is_modern(newest) && opening != Opening::initialize) {
+      probe(newest);
+    } else {
+      initialize(newest_legacy());
+    }
+    if (probe_ && opening == Opening::probe_then_wait && !options_.revision) time_silence();
 
     while (probe_ || hello_) {
       co_await changed_;
       if (probe_ && probe_->ended()) read_probe();
       if (!agreed_ && hello_ && hello_->ended()) read_hello();
       if (agreed_) co_return std::move(*agreed_);
-      if (std::exchange(silence_, false)) offered_ ? probe_.reset() : initialize(latest_legacy_revision);
+      if (!std::exchange(silence_, false)) continue;
+      if (offered_) {
+        probe_.reset();
+      } else {
+        initialize(latest_legacy_revision);
+      }
     }
     std::rethrow_exception(failure_);
   }
@@ -62,6 +73,19 @@ class Negotiation {
     return best;
   }
 
+  void time_silence() {
+    silence_timer_.start(longest_probe_silence, [this] {
+      silence_ = true;
+      changed_.raise();
+    });
+  }
+
+  /// The newest of the server's revisions that we speak, if that is a modern one.
+  [[nodiscard]] std::optional<Revision> shared_modern(const std::vector<std::string>& theirs) const {
+    const std::optional<Revision> best = shared(theirs);
+    return best && is_modern(*best) ? best : std::nullopt;
+  }
+
   void send(std::unique_ptr<Exchange>& exchange, const Request& request) {
     exchange = std::make_unique<Exchange>(channel_, request, [this] { changed_.raise(); });
     exchange->drop_quietly();
@@ -73,16 +97,17 @@ class Negotiation {
                                   .client_capabilities = declared_capabilities(options_.handlers, revision)};
     const Era& era = era_of(revision);
     const Headers headers = era.routing_headers("server/discover", nullptr);
-    send(probe_, {"server/discover", {}, era.stamp(hoped, options_.client_info, {}), revision, {}, headers, true});
+    send(probe_,
+         {"server/discover", {}, era.request_meta(hoped, options_.client_info, {}), revision, {}, headers, true});
   }
 
   void initialize(Revision revision) {
-    patience_.stop();
+    silence_timer_.stop();
     offered_ = revision;
     const Json params = {{"protocolVersion", to_string(revision)},
                          {"capabilities", declared_capabilities(options_.handlers, revision)},
                          {"clientInfo", to_json(options_.client_info)}};
-    send(hello_, {.method = "initialize", .params = params, .stamp = {}, .repeatable = true});
+    send(hello_, {.method = "initialize", .params = params, .meta = {}, .repeatable = true});
   }
 
   void read_probe() {
@@ -90,14 +115,18 @@ class Negotiation {
     try {
       const Json result = std::exchange(probe_, nullptr)->result("server/discover");
       theirs = revision_names(result["supportedVersions"]);
-      const std::optional<Revision> best = shared(theirs);
-      if (best && is_modern(*best)) return agree(*best, result, result["_meta"][meta_key::server_info], *best);
+      if (const auto best = shared_modern(theirs)) {
+        agree(*best, result, result["_meta"][meta_key::server_info], *best);
+        return;
+      }
     } catch (const RpcError& error) {
       if (error.code() == rpc_code::header_mismatch || error.code() == rpc_code::missing_client_capability) throw;
       if (error.code() == rpc_code::unsupported_revision) theirs = revision_names(error.data()["supported"]);
       probe_failure_ = error.what();
-      const std::optional<Revision> best = shared(theirs);
-      if (best && is_modern(*best) && probes_ < most_probes) return probe(*best);
+      if (const auto best = shared_modern(theirs); best && probes_ < most_probes) {
+        probe(*best);
+        return;
+      }
     } catch (const ConnectionError& error) {
       if (!channel_->is_open() || (error.delivery() == Delivery::not_sent && !error.facts().http_status)) throw;
       probe_failure_ = error.cause();
@@ -107,7 +136,11 @@ class Negotiation {
     }
     if (offered_) return;
     const auto legacy = theirs.empty() ? std::optional(newest_legacy()) : shared(theirs, Revision::v2026_07_28);
-    legacy&& speaks(*legacy) ? initialize(*legacy) : fail(no_common_revision(theirs));
+    if (legacy && speaks(*legacy)) {
+      initialize(*legacy);
+    } else {
+      fail(no_common_revision(theirs));
+    }
   }
 
   void read_hello() {
@@ -131,11 +164,18 @@ class Negotiation {
   void refused(const RpcError& error) {
     const std::vector<std::string> theirs = revision_names(error.data()["supported"]);
     const bool modern_refusal = error.code() == rpc_code::unsupported_revision;
-    theirs.empty() ? fail(error) : fail(no_common_revision(theirs));
+    if (theirs.empty()) {
+      fail(error);
+    } else {
+      fail(no_common_revision(theirs));
+    }
     if (modern_refusal && probe_) return;
     if ((!theirs.empty() || mentions_version(error.message())) && step_down(theirs)) return;
-    if (const auto best = shared(theirs); best && is_modern(*best) && probes_ == 0) return probe(*best);
-    if (probe_) patience_.start(probe_patience, [this] { silence_ = true, changed_.raise(); });
+    if (const auto best = shared_modern(theirs); best && probes_ == 0) {
+      probe(*best);
+    } else if (probe_) {
+      time_silence();
+    }
   }
 
   bool step_down(const std::vector<std::string>& theirs) {
@@ -174,7 +214,7 @@ class Negotiation {
   std::shared_ptr<Channel> channel_;
   const ClientOptions& options_;
   Signal changed_;
-  Timer patience_;
+  Timer silence_timer_;
   std::unique_ptr<Exchange> probe_;
   std::unique_ptr<Exchange> hello_;
   std::optional<Revision> offered_;

@@ -1,21 +1,23 @@
 #include "client/session/observers.hpp"
 
-#include <utility>
+#include "parley/fields.hpp"
 
 namespace parley::internal {
 
-std::shared_ptr<Observers> Observers::create(Loop& loop, ClientOptions options) {
-  auto observers = std::make_shared<Observers>(loop, std::move(options));
-  observers->dispatcher_->on_failure = [weak = std::weak_ptr(observers)](const std::string& message) {
+std::shared_ptr<Observers> Observers::create(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets) {
+  auto observers = std::make_shared<Observers>(std::move(loop), std::move(options), std::move(secrets));
+  observers->dispatcher_->report_failures_to([weak = std::weak_ptr(observers)](const std::string& message) {
     if (const auto self = weak.lock())
       self->diagnostic({DiagnosticKind::handler_failed, "a callback threw: " + message});
-  };
+  });
   return observers;
 }
 
-Observers::Observers(Loop& loop, ClientOptions options)
+Observers::Observers(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets)
     : options_(std::move(options)),
-      dispatcher_(std::make_shared<Dispatcher>(Dispatcher{loop, options_.executor})),
+      secrets_(std::move(secrets)),
+      output_(secrets_),
+      dispatcher_(std::make_shared<Dispatcher>(std::move(loop), options_.executor)),
       reports_(new_lane()),
       notifications_(new_lane()) {}
 
@@ -30,33 +32,41 @@ std::exception_ptr Observers::strict_error(const Diagnostic& diagnostic) const {
 
 void Observers::diagnostic(Diagnostic diagnostic) {
   if (!options_.on_diagnostic) return;
+  diagnostic.message = secrets_.redact(diagnostic.message);
   // Word of a full lane has to get into that lane.
-  const std::size_t bytes = diagnostic.kind == DiagnosticKind::callbacks_dropped ? 0 : diagnostic.message.size() + 1;
-  const auto report = [this, diagnostic = std::move(diagnostic)] {
+  const std::size_t bytes = diagnostic.kind == DiagnosticKind::callbacks_dropped ? 0 : diagnostic.message.capacity();
+  auto report = [this, diagnostic = std::move(diagnostic)] {
     try {
       options_.on_diagnostic(diagnostic);
     } catch (...) {
       // Reporting this as a diagnostic would never end.
     }
   };
-  queue(*reports_, report, bytes);
+  queue(*reports_, std::move(report), bytes);
 }
 
 void Observers::queue_trace(Direction direction, std::string_view message) {
-  queue(
-      *reports_, [this, direction, text = std::string(message)] { options_.on_trace(direction, text); },
-      message.size());
+  std::string text = secrets_.redact(message);
+  const std::size_t bytes = text.capacity();
+  auto report = [this, direction, text = std::move(text)] { options_.on_trace(direction, text); };
+  queue(*reports_, std::move(report), bytes);
 }
 
-void Observers::server_output(std::string text) {
-  if (!options_.on_stderr) return;
-  const std::size_t bytes = text.size();
-  queue(
-      *reports_, [this, text = std::move(text)] { options_.on_stderr(text); }, bytes);
+void Observers::server_output(std::string_view text) {
+  if (options_.on_stderr) queue_output(output_.push(text));
+}
+
+void Observers::server_output_ended() { queue_output(output_.finish()); }
+
+void Observers::queue_output(std::string text) {
+  if (text.empty()) return;
+  const std::size_t bytes = text.capacity();
+  auto report = [this, text = std::move(text)] { options_.on_stderr(text); };
+  queue(*reports_, std::move(report), bytes);
 }
 
 bool Observers::queue(CallbackLane& lane, Job callback, std::size_t bytes) {
-  if (lane.push(scoped(std::move(callback)), bytes)) return true;
+  if (lane.push([alive = shared_from_this(), callback = std::move(callback)] { callback(); }, bytes)) return true;
   if (!dropping_.exchange(true)) {
     diagnostic({DiagnosticKind::callbacks_dropped,
                 "a callback is too slow, so events past limits.callback_queue_bytes are being dropped"});
@@ -65,26 +75,25 @@ bool Observers::queue(CallbackLane& lane, Job callback, std::size_t bytes) {
   return false;
 }
 
-void Observers::run(Job callback) {
-  ++running_;
-  dispatcher_->dispatch([this, job = scoped(std::move(callback))] {
-    dispatcher_->run_guarded(job);
-    --running_;
+void Observers::run_handler(Job handler) {
+  // It counts until it has run, or until an executor has dropped it.
+  ++open_handlers_;
+  std::shared_ptr<Observers> counted(this, [alive = shared_from_this()](Observers* self) { --self->open_handlers_; });
+  dispatcher_->dispatch(WorkKind::handler, [counted = std::move(counted), handler = std::move(handler)]() mutable {
+    const std::shared_ptr<Observers> self = std::move(counted);
+    self->dispatcher_->run(std::exchange(handler, nullptr));
   });
 }
 
-Job Observers::scoped(Job callback) {
-  return [self = shared_from_this(), callback = std::move(callback)] { self->scope_.run(callback); };
-}
-
 void Observers::close() {
-  const TimePoint deadline = Clock::now() + callback_patience;
-  const auto time_left = [&] { return std::chrono::duration_cast<Duration>(deadline - Clock::now()); };
-  if (!scope_.running_here()) {
-    notifications_->flush(time_left());
-    reports_->flush(time_left());
+  // Time for the last lines of a log to be shown, but not for a flood.
+  constexpr std::chrono::seconds longest_flush{5};
+  if (!dispatcher_->in_callback()) {
+    const TimePoint deadline = Clock::now() + longest_flush;
+    for (CallbackLane* lane : {notifications_.get(), reports_.get()})
+      lane->flush(std::chrono::duration_cast<Duration>(deadline - Clock::now()));
   }
-  scope_.close(dispatcher_->loop, time_left());
+  dispatcher_->close();
 }
 
 }  // namespace parley::internal

@@ -2,23 +2,24 @@
 
 #include <atomic>
 #include <memory>
-#include <string>
-#include <string_view>
 
 #include "client/runtime/callbacks.hpp"
 #include "parley/options.hpp"
+#include "parley/secrets.hpp"
 
 namespace parley::internal {
 
-/// A client's way to the application: it holds the options, and runs their callbacks in the promised order. Safe from
-/// any thread.
+/// A client's way to the application: it holds the options, runs their callbacks in the promised order, and keeps the
+/// endpoint's secrets out of what it reports. Safe from any thread, except where it says otherwise.
 class Observers : public std::enable_shared_from_this<Observers> {
  public:
-  static std::shared_ptr<Observers> create(Loop& loop, ClientOptions options);
-  Observers(Loop& loop, ClientOptions options);
+  static std::shared_ptr<Observers> create(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets);
+  Observers(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets);
 
   [[nodiscard]] const ClientOptions& options() const noexcept { return options_; }
-  [[nodiscard]] const Dispatcher& dispatcher() const noexcept { return *dispatcher_; }
+  [[nodiscard]] const Secrets& secrets() const noexcept { return secrets_; }
+  [[nodiscard]] Loop& loop() const noexcept { return dispatcher_->loop(); }
+  [[nodiscard]] const std::shared_ptr<Dispatcher>& dispatcher() const noexcept { return dispatcher_; }
   [[nodiscard]] std::shared_ptr<CallbackLane> new_lane() const;
 
   /// What a diagnostic about the server becomes in strict mode. Null otherwise.
@@ -27,31 +28,34 @@ class Observers : public std::enable_shared_from_this<Observers> {
   void trace(Direction direction, std::string_view message) {
     if (options_.on_trace) queue_trace(direction, message);
   }
-  void server_output(std::string text);
+  /// On the loop: a piece of the server's stderr, and the end of it.
+  void server_output(std::string_view text);
+  void server_output_ended();
 
   /// Queues a callback behind the notifications before it. Returns false if it was dropped for lack of room.
   bool notify(Job callback, std::size_t bytes) { return queue(*notifications_, std::move(callback), bytes); }
   /// The same on another lane.
   bool queue(CallbackLane& lane, Job callback, std::size_t bytes);
-  /// Runs a callback beside all others.
-  void run(Job callback);
-  /// How many of those have not returned yet.
-  [[nodiscard]] std::size_t running() const noexcept { return running_; }
+  /// Runs a handler beside all others.
+  void run_handler(Job handler);
+  /// How many of those are queued or running.
+  [[nodiscard]] std::size_t open_handlers() const noexcept { return open_handlers_; }
 
-  /// Lets queued callbacks finish, for a bounded time, and starts none after that.
+  /// Lets queued callbacks run, for a bounded time, starts none after that, and waits for those that are running.
   void close();
 
  private:
   void queue_trace(Direction direction, std::string_view message);
-  Job scoped(Job callback);
+  void queue_output(std::string text);
 
-  ClientOptions options_;
-  std::shared_ptr<Dispatcher> dispatcher_;
-  std::shared_ptr<CallbackLane> reports_;
-  std::shared_ptr<CallbackLane> notifications_;
-  CallbackScope scope_;
+  const ClientOptions options_;
+  const Secrets secrets_;
+  RedactingStream output_;
+  const std::shared_ptr<Dispatcher> dispatcher_;
+  const std::shared_ptr<CallbackLane> reports_;
+  const std::shared_ptr<CallbackLane> notifications_;
   std::atomic<bool> dropping_{false};
-  std::atomic<std::size_t> running_{0};
+  std::atomic<std::size_t> open_handlers_{0};
 };
 
 }  // namespace parley::internal

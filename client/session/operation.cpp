@@ -15,79 +15,84 @@ std::string in_words(Duration duration) {
 
 }  // namespace
 
+std::exception_ptr as_unsent(const std::exception_ptr& why, std::string_view advice) {
+  try {
+    std::rethrow_exception(why);
+  } catch (const ConnectionError& error) {
+    return std::make_exception_ptr(
+        ConnectionError(concat(error.cause(), advice), error.with(Delivery::not_sent).facts()));
+  } catch (...) {
+    return why;
+  }
+}
+
 Operation::Operation(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options, Role role)
-    : Completion(session->observers().dispatcher()),
+    : RunningCall(session->observers().dispatcher(), label, options.stop),
       session_(std::move(session)),
-      label_(label),
       options_(std::move(options)),
       role_(role),
-      timer_(session_->loop()) {
+      timer_(loop()) {
   if (!options_.meta.is_object()) throw UsageError("a call's meta must be an object");
   if (options_.on_progress) {
-    progress_ = std::make_unique<ProgressLane>();
+    progress_ = std::make_unique<ProgressReports>();
     progress_->lane = session_->observers().new_lane();
   }
 }
 
-void Operation::submit() {
-  until_ended_ = shared_from_this();
-  session_->loop().submit([this] { begin(); });
-}
-
 void Operation::wait() {
-  Completion::wait();
+  RunningCall::wait();
   if (progress_) {
-    progress_->lane->flush(idle_timeout());
-    progress_->scope.close(session_->loop(), callback_patience);
+    if (wants_progress())
+      progress_->lane->flush(std::chrono::ceil<Duration>(progress_->wanted_until.load() - loop().now()));
+    progress_->scope.close();
   }
   if (role_ == Role::lifecycle && session_->closed()) session_->observers().close();
 }
 
 void Operation::cancel() {
-  if (ready()) return;
-  session_->loop().post([this, alive = shared_from_this()] {
-    if (ready()) return;
-    const auto error = std::make_exception_ptr(CancelledError(concat(label_, " was cancelled")));
-    role_ == Role::lifecycle ? session_->close(error) : abort(error);
-  });
+  if (progress_) progress_->dropped = true;
+  RunningCall::cancel();
 }
 
-void Operation::begin() {
-  begun_ = true;
-  if (early_abort_) return end(early_abort_);
-  try {
-    id_ = session_->enrol(*this);
-    if (options_.stop.stop_requested()) throw CancelledError(concat(label_, " was cancelled"));
-  } catch (const Error&) {
-    return end(std::current_exception());
+void Operation::on_begin() {
+  if (role_ == Role::lifecycle) return;
+  OpenOperations& open = session_->operations();
+  const std::size_t limit = session_->options().limits.calls;
+  if (session_->closed()) throw ConnectionError("the client is closed", {.delivery = Delivery::not_sent});
+  if (role_ == Role::call && open.by_id_.size() >= limit) throw LimitError("calls in flight", "calls", limit);
+  id_ = ++open.last_id_;
+  open.by_id_.emplace(id_, this);
+
+  const TimePoint now = loop().now();
+  has_clocks_ = true;
+  deadline_ = Loop::after(now, timeout());
+  idle_deadline_ = Loop::after(now, idle_timeout());
+  set_timer();
+  if (open.paused_) pause();
+}
+
+void Operation::on_cancel(std::exception_ptr error) {
+  if (role_ == Role::lifecycle) {
+    session_->close(error);
+  } else {
+    abort(std::move(error));
   }
-  if (options_.stop.stop_possible()) on_stop_.emplace(options_.stop, Canceller{this});
-  if (role_ != Role::lifecycle) {
-    const TimePoint now = session_->loop().now();
-    deadline_ = Loop::after(now, timeout());
-    idle_deadline_ = Loop::after(now, idle_timeout());
-    set_timer();
-    if (session_->waiting_for_person()) pause();
-  }
-  start_body();
 }
 
-void Operation::abort(std::exception_ptr error) {
-  // The job that will begin it still points here.
-  if (!begun_)
-    early_abort_ = std::move(error);
-  else if (!ready())
-    end(std::move(error));
-}
-
-void Operation::end(std::exception_ptr error) {
-  const auto alive = std::move(until_ended_);
+void Operation::on_ending(bool aborted) {
+  has_clocks_ = false;
   timer_.stop();
-  on_stop_.reset();
-  session_->dismiss(*this);
-  drop_body();
+  session_->operations().by_id_.erase(id_);
+  if (!progress_) return;
+  if (aborted) progress_->dropped = true;
+  progress_->wanted_until = pauses_ == 0 ? deadline_ : deadline_ + (loop().now() - paused_at_);
+}
+
+void Operation::on_ended(std::exception_ptr& error) {
   if (role_ == Role::connection) session_->connecting_ended(error);
-  finish(std::move(error));
+  if (!error) return;
+  if (!task_id_.empty()) error = with_detail(error, "taskId", task_id_);
+  error = session_->endpoint().secrets.redact_error(error);
 }
 
 Duration Operation::timeout() const { return options_.timeout.value_or(session_->options().timeout); }
@@ -103,52 +108,68 @@ void Operation::set_timer() {
 }
 
 void Operation::on_timer() {
-  const TimePoint now = session_->loop().now();
-  if (now < std::min(deadline_, idle_deadline_)) return set_timer();
+  const TimePoint now = loop().now();
+  if (now < std::min(deadline_, idle_deadline_)) {
+    set_timer();
+    return;
+  }
   const std::string why = now >= deadline_ ? concat(" did not finish within ", in_words(timeout()))
                                            : concat(" heard nothing for ", in_words(idle_timeout()), " (idle_timeout)");
-  abort(std::make_exception_ptr(TimeoutError(concat(session_->endpoint().name, ": ", label_, why))));
+  abort(std::make_exception_ptr(TimeoutError(concat(session_->endpoint().name, ": ", label(), why))));
 }
 
 void Operation::restart_idle_clock(Duration agreed) {
-  idle_deadline_ = std::max(idle_deadline_, Loop::after(Loop::after(session_->loop().now(), agreed), idle_timeout()));
+  idle_deadline_ = std::max(idle_deadline_, Loop::after(Loop::after(loop().now(), agreed), idle_timeout()));
 }
 
 Async<> Operation::sleep(Duration time) {
   restart_idle_clock(time);
-  return sleep_for(session_->loop(), time);
+  return sleep_for(loop(), time);
 }
 
 void Operation::pause() {
   if (pauses_++ != 0) return;
-  paused_at_ = session_->loop().now();
+  paused_at_ = loop().now();
   timer_.stop();
 }
 
 void Operation::resume() {
-  if (pauses_ == 0 || --pauses_ != 0 || role_ == Role::lifecycle || !until_ended_) return;
-  deadline_ += session_->loop().now() - paused_at_;
+  if (pauses_ == 0 || --pauses_ != 0 || !has_clocks_) return;
+  deadline_ += loop().now() - paused_at_;
   restart_idle_clock();
   set_timer();
+}
+
+bool Operation::wants_progress() const {
+  return !progress_->dropped && !options_.stop.stop_requested() && loop().now() < progress_->wanted_until.load();
 }
 
 void Operation::on_progress(const Json& params) {
   restart_idle_clock();
   if (!progress_) return;
   try {
-    const auto report = [this, alive = shared_from_this(), progress = decode<Progress>(params)] {
-      progress_->scope.run([&] { options_.on_progress(progress); });
+    auto progress = decode<Progress>(params);
+    if (progress.message) progress.message = session_->endpoint().secrets.redact(*progress.message);
+    const std::size_t bytes = retained_bytes(params) + progress.message.value_or("").size();
+    auto report = [this, alive = shared_from_this(), progress = std::move(progress)] {
+      if (wants_progress()) progress_->scope.run([&] { options_.on_progress(progress); });
     };
-    session_->observers().queue(*progress_->lane, report, retained_bytes(params));
+    session_->observers().queue(*progress_->lane, std::move(report), bytes);
   } catch (const ProtocolError& error) {
-    if (session_->options().strict) return abort(std::current_exception());
-    tolerate(DiagnosticKind::malformed_message, error.what());
+    if (session_->options().strict) {
+      abort(std::current_exception());
+    } else {
+      tolerate(DiagnosticKind::malformed_message, error.what());
+    }
   }
 }
 
-void Operation::deliver(Job callback) {
-  if (!progress_) return Completion::deliver(std::move(callback));
-  progress_->lane->push(std::move(callback));
+void Operation::deliver(Job result) {
+  if (progress_) {
+    progress_->lane->push_result(std::move(result));
+  } else {
+    RunningCall::deliver(std::move(result));
+  }
 }
 
 void Operation::tolerate(DiagnosticKind kind, std::string message) const {
@@ -164,8 +185,33 @@ detail::Decoder Operation::tolerant_decoder() const {
 }
 
 std::string Operation::describe(const Violation& fault) const {
-  return concat("in what the server sent for ", label_, ", ", fault.pointer.empty() ? "the value" : fault.pointer, " ",
+  return concat("in what the server sent for ", label(), ", ", fault.pointer.empty() ? "the value" : fault.pointer, " ",
                 fault.message);
+}
+
+Operation* OpenOperations::find(std::int64_t id) const noexcept {
+  const auto found = by_id_.find(id);
+  return found == by_id_.end() ? nullptr : found->second;
+}
+
+void OpenOperations::set_paused(bool paused) {
+  if (std::exchange(paused_, paused) == paused) return;
+  for (const auto& [id, operation] : by_id_) {
+    if (paused) {
+      operation->pause();
+    } else {
+      operation->resume();
+    }
+  }
+}
+
+void OpenOperations::abort_all(const std::exception_ptr& why) {
+  std::vector<std::int64_t> ids;
+  ids.reserve(by_id_.size());
+  for (const auto& entry : by_id_) ids.push_back(entry.first);
+  std::ranges::sort(ids);
+  for (const std::int64_t id : ids)
+    if (Operation* operation = find(id)) operation->abort(operation->may_have_run_ ? why : as_unsent(why));
 }
 
 }  // namespace parley::internal

@@ -1,25 +1,25 @@
 #pragma once
 
-#include <cstdint>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
-#include <optional>
-#include <stop_token>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "client/base/text.hpp"
-#include "client/runtime/async.hpp"
-#include "client/runtime/completion.hpp"
+#include "client/runtime/running_call.hpp"
 #include "parley/fields.hpp"
+#include "parley/methods.hpp"
 
 namespace parley::internal {
 
 class Session;
 
-/// One call, from `_async` to its result. Its body is a coroutine that may send any number of requests. The operation
-/// adds what every call has: time limits, cancellation and progress. All of these end it by destroying the body.
-class Operation : public Completion {
+/// The error of a lost connection, as it applies to a call that never got to send. Others are returned as they are.
+std::exception_ptr as_unsent(const std::exception_ptr& why, std::string_view advice = {});
+
+/// One call of a session, from `_async` to its result. Its body may send any number of requests. The operation adds
+/// what every such call has: time limits, progress, and errors that hold no secret.
+class Operation : public RunningCall {
  public:
   enum class Role : std::uint8_t {
     call,
@@ -28,11 +28,9 @@ class Operation : public Completion {
     lifecycle,   ///< `connect` or `close`. It has no clocks and outlasts the calls. Cancelling it closes the client.
   };
 
-  /// `label` is static text that names the call in errors.
   Operation(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options, Role role);
 
   // From any thread.
-  void submit();
   void wait() final;
   void cancel() final;
 
@@ -41,22 +39,25 @@ class Operation : public Completion {
   [[nodiscard]] const CallOptions& options() const noexcept { return options_; }
   /// Unique in the session, and the call's progress token.
   [[nodiscard]] std::int64_t id() const noexcept { return id_; }
-  [[nodiscard]] Role role() const noexcept { return role_; }
-  /// Ends the call with this error. Never from inside its own body.
-  void abort(std::exception_ptr error);
+
   /// Waits between two requests. That silence is ours, so the idle clock starts after it.
   Async<> sleep(Duration time);
   /// A further request means that the one before it was answered.
-  void on_request() {
+  void on_request(const Method& method) {
+    // A listing on the way to a tool call is not what the caller asked for.
+    may_have_run_ |= method.kind != MethodKind::cacheable || method.name == label();
     if (std::exchange(has_sent_, true)) restart_idle_clock();
   }
   /// Stops both clocks until each pause has had its resume.
   void pause();
   void resume();
   void on_progress(const Json& params);
+  /// From now on, an error of this call names the task.
+  void set_task(std::string_view id) { task_id_ = id; }
 
   /// Reports a fault of the server's, and in strict mode throws it.
   void tolerate(DiagnosticKind kind, std::string message) const;
+
   /// Reads a wire type as tolerantly as possible. Throws `ProtocolError` if it is unusable.
   template <class T>
   T decode(const Json& json) const {
@@ -66,77 +67,83 @@ class Operation : public Completion {
     return value;
   }
 
- protected:
-  virtual void start_body() = 0;
-  virtual void drop_body() noexcept = 0;
-  void end(std::exception_ptr error);
-
  private:
-  struct Canceller {
-    Operation* operation;
-    void operator()() const { operation->cancel(); }
+  friend class OpenOperations;
+
+  /// The reports of progress on their way to the caller. Safe from any thread.
+  struct ProgressReports {
+    std::shared_ptr<CallbackLane> lane;
+    CallbackScope scope{};
+    std::atomic<bool> dropped{false};
+    std::atomic<TimePoint> wanted_until{TimePoint::max()};
   };
-  void begin();
+
+  void on_begin() final;
+  void on_cancel(std::exception_ptr error) final;
+  void on_ending(bool aborted) final;
+  void on_ended(std::exception_ptr& error) final;
+  void deliver(Job result) final;
+
   [[nodiscard]] detail::Decoder tolerant_decoder() const;
-  void restart_idle_clock(Duration agreed = {});
-  void set_timer();
-  void on_timer();
-  void deliver(Job callback) final;
   [[nodiscard]] std::string describe(const Violation& fault) const;
   [[nodiscard]] Duration timeout() const;
   [[nodiscard]] Duration idle_timeout() const;
+  [[nodiscard]] bool wants_progress() const;
+  void restart_idle_clock(Duration agreed = {});
+  void set_timer();
+  void on_timer();
 
   std::shared_ptr<Session> session_;
-  std::string_view label_;
   CallOptions options_;
   Role role_;
   std::int64_t id_ = 0;
-  std::shared_ptr<Completion> until_ended_;
-  std::optional<std::stop_callback<Canceller>> on_stop_;
+  std::string task_id_;
 
   Timer timer_;
   TimePoint deadline_;
   TimePoint idle_deadline_;
   TimePoint paused_at_;
   std::size_t pauses_ = 0;
+  bool has_clocks_ = false;
   bool has_sent_ = false;
-  bool begun_ = false;
-  std::exception_ptr early_abort_;
-
-  struct ProgressLane {
-    std::shared_ptr<CallbackLane> lane;
-    CallbackScope scope{};
-  };
-  std::unique_ptr<ProgressLane> progress_;
+  bool may_have_run_ = false;
+  std::unique_ptr<ProgressReports> progress_;
 };
 
-/// An operation with its body and its value.
-template <class T>
-class TypedOperation final : public Operation {
+/// A session's operations in flight, less those of its lifecycle. Use it only on the loop.
+class OpenOperations {
  public:
-  using Operation::Operation;
-  Async<T> body;
+  [[nodiscard]] Operation* find(std::int64_t id) const noexcept;
+  /// Stops or restarts the clocks of all, those that begin later included.
+  void set_paused(bool paused);
+  /// Ends each, oldest first. One that has not sent its request is told so.
+  void abort_all(const std::exception_ptr& why);
 
  private:
-  void start_body() override {
-    body.start([this] {
-      std::exception_ptr error;
-      try {
-        if constexpr (std::is_void_v<T>) {
-          body.result();
-        } else {
-          value_.emplace(body.result());
-        }
-      } catch (...) {
-        error = std::current_exception();
-      }
-      end(std::move(error));
-    });
-  }
-  void drop_body() noexcept override { body = {}; }
-  void* stored_value() override { return value_ ? &*value_ : nullptr; }
+  friend class Operation;
+  boost::unordered_flat_map<std::int64_t, Operation*> by_id_;
+  std::int64_t last_id_ = 0;
+  bool paused_ = false;
+};
 
-  std::optional<Stored<T>> value_;
+/// Keeps an operation's clocks stopped from `start` until it is destroyed.
+class ClockPause {
+ public:
+  explicit ClockPause(Operation& operation) noexcept : operation_(operation) {}
+  ClockPause(const ClockPause&) = delete;
+  ClockPause& operator=(const ClockPause&) = delete;
+  ~ClockPause() { stop(); }
+
+  void start() {
+    if (!std::exchange(started_, true)) operation_.pause();
+  }
+  void stop() {
+    if (std::exchange(started_, false)) operation_.resume();
+  }
+
+ private:
+  Operation& operation_;
+  bool started_ = false;
 };
 
 /// From any thread: runs `body(operation, arguments...)` on the loop. The body must take its arguments by value.
@@ -144,7 +151,7 @@ template <class T, class... Parameters, class... Arguments>
 std::shared_ptr<Operation> launch(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options,
                                   Operation::Role role, Async<T> (*body)(Operation&, Parameters...),
                                   Arguments&&... arguments) {
-  auto operation = std::make_shared<TypedOperation<T>>(std::move(session), label, std::move(options), role);
+  auto operation = std::make_shared<CallOf<T, Operation>>(std::move(session), label, std::move(options), role);
   operation->body = body(*operation, std::forward<Arguments>(arguments)...);
   operation->submit();
   return operation;

@@ -7,6 +7,7 @@
 namespace parley::internal {
 namespace {
 
+// Enough for a dead connection and then an expired session.
 constexpr int most_resends = 2;
 
 bool may_repeat(const Operation& operation, const Method& method) {
@@ -82,9 +83,13 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
 
     const std::uint64_t epoch = session.epoch();
     Signal replied;
+    std::optional<ServerRequests::PossibleCause> cause;
     std::optional<Exchange> exchange;
     send_request(operation, method, params, details.tool, exchange, [&replied] { replied.raise(); });
+    if (session.server_may_ask() && method.name != "ping")
+      cause.emplace(session.server_requests(), operation, exchange->id());
     co_await replied;
+    if (cause) cause->answered();
     std::optional<Json> result = result_of(operation, method, *exchange, epoch, resends < most_resends);
     if (!result) {
       ++resends;
@@ -104,13 +109,8 @@ void send_request(Operation& operation, const Method& method, const Json& params
                   std::optional<Exchange>& exchange, Job on_end) {
   Session& session = operation.session();
   const CallOptions& options = operation.options();
-  // Here, so that it holds for `Client::request` too.
-  if (const auto& allows = session.endpoint().allows_tool; allows && method.name == "tools/call") {
-    const std::string_view name = params["name"].string_or("");
-    if (!allows(name)) throw UsageError(concat("tool ", in_quotes(name), " is excluded by this server's settings"));
-  }
-  std::optional<Stamp> own_stamp;
-  if (!options.meta.empty()) own_stamp = session.stamp().with(options.meta);
+  std::optional<RequestMeta> own_meta;
+  if (!options.meta.empty()) own_meta = session.request_meta().with(options.meta);
 
   Headers headers;
   if (session.endpoint().http) {
@@ -125,15 +125,20 @@ void send_request(Operation& operation, const Method& method, const Json& params
   // A task reports under the token of the call that started it.
   const bool wants_progress =
       method.action == Action::call_tool || (options.on_progress && !method.name.starts_with("tasks/"));
-  operation.on_request();
+  operation.on_request(method);
   const Request request{.method = method.name,
                         .params = params,
-                        .stamp = own_stamp ? *own_stamp : session.stamp(),
+                        .meta = own_meta ? *own_meta : session.request_meta(),
                         .revision = session.revision(),
                         .progress_token = wants_progress ? std::optional(operation.id()) : std::nullopt,
                         .headers = headers,
                         .repeatable = may_repeat(operation, method)};
   exchange.emplace(session.channel(), request, std::move(on_end));
+}
+
+void require_allowed(const Session& session, std::string_view tool) {
+  if (const auto& allows = session.endpoint().allows_tool; allows && !allows(tool))
+    throw UsageError(concat("tool ", in_quotes(tool), " is excluded by this server's settings"));
 }
 
 void count_input_round(const Operation& operation, std::size_t& rounds) {

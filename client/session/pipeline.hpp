@@ -35,6 +35,9 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
 void send_request(Operation& operation, const Method& method, const Json& params, ToolDefinition* tool,
                   std::optional<Exchange>& exchange, Job on_end);
 
+/// Throws `UsageError` for a tool that the endpoint shuts out.
+void require_allowed(const Session& session, std::string_view tool);
+
 /// Throws once a call has been asked for input too often.
 void count_input_round(const Operation& operation, std::size_t& rounds);
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -23,7 +22,7 @@ namespace parley::internal {
 /// What stands behind a `Client`: the calls in flight, and a connection that it makes again when it may.
 class Session final : public Channel::Listener, public std::enable_shared_from_this<Session> {
  public:
-  Session(Loop& loop, Endpoint endpoint, ClientOptions options);
+  Session(std::shared_ptr<Loop> loop, Endpoint endpoint, ClientOptions options);
 
   // From any thread.
   [[nodiscard]] Loop& loop() const noexcept { return loop_; }
@@ -33,6 +32,8 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   [[nodiscard]] const Gate& gate() const noexcept { return gate_; }
   [[nodiscard]] bool connected() const noexcept { return connected_; }
   [[nodiscard]] bool closed() const noexcept { return closed_; }
+  /// Whether a call may go ahead, now or after a reconnect that needs nobody's say.
+  [[nodiscard]] bool recoverable() const noexcept { return connected_ || may_reconnect_ || attempt_under_way_; }
 
   /// Starts work that no caller waits for.
   template <class Body, class... Arguments>
@@ -45,7 +46,7 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   [[nodiscard]] const std::shared_ptr<Channel>& channel() const noexcept { return channel_; }
   [[nodiscard]] Revision revision() const noexcept { return revision_; }
   [[nodiscard]] const Era& era() const noexcept { return era_of(revision_); }
-  [[nodiscard]] const Stamp& stamp() const noexcept { return stamp_; }
+  [[nodiscard]] const RequestMeta& request_meta() const noexcept { return request_meta_; }
   /// Counts negotiations.
   [[nodiscard]] std::uint64_t epoch() const noexcept { return epoch_; }
   void set_log_level(LogLevel level);
@@ -53,18 +54,13 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   ResultCache& cache() noexcept { return cache_; }
   ToolCatalog& tool_catalog() noexcept { return tool_catalog_; }
   Subscriptions& subscriptions() noexcept { return subscriptions_; }
+  ServerRequests& server_requests() noexcept { return server_requests_; }
+  OpenOperations& operations() noexcept { return operations_; }
+  /// Whether a handler can get a request from the server.
+  [[nodiscard]] bool server_may_ask() const noexcept { return server_may_ask_; }
   /// Forgets what a notification of this kind makes stale.
   void invalidate(Action watched, const Json& params);
 
-  /// Gives a call its id. Throws if the client is closed or has too many.
-  std::int64_t enrol(Operation& operation);
-  void dismiss(const Operation& operation) noexcept { operations_.erase(operation.id()); }
-  [[nodiscard]] bool waiting_for_person() const noexcept { return waiting_for_person_; }
-  std::vector<std::int64_t> pause_calls();
-  void resume_calls(const std::vector<std::int64_t>& ids);
-
-  /// Whether a call may go ahead, now or after a reconnect that needs nobody's say.
-  [[nodiscard]] bool recoverable() const noexcept { return connected_ || may_reconnect_ || connecting_; }
   /// Returns once there is a connection, making one if that is allowed. Otherwise throws why there is none.
   Async<> until_connected(const Operation& operation);
   /// Makes a new connection, whatever the state of the old one.
@@ -86,12 +82,12 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   Async<> restore(Operation& operation);
   void start_connecting(Duration delay);
   void disconnect(const std::exception_ptr& why);
-  [[nodiscard]] Operation* find_operation(std::int64_t id) const noexcept;
+  void report_disconnect(const std::exception_ptr& why);
 
-  void on_request(const Json& id, std::string_view method, const Json& params) override;
+  void on_request(const Json& id, std::string_view method, const Json& params, std::optional<RequestId> cause) override;
   void on_notification(std::string_view method, const Json& params) override;
   void on_expired() override { expire(epoch_); }
-  void on_waiting_for_person(bool waiting) override;
+  void on_waiting_for_person(bool waiting) override { operations_.set_paused(waiting); }
   void on_lost(const std::exception_ptr& why) override;
   void on_shut_down() override;
 
@@ -101,32 +97,30 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   Gate gate_;
   std::atomic<bool> connected_{false};
   std::atomic<bool> closed_{false};
+  std::atomic<bool> may_reconnect_{true};
+  std::atomic<bool> attempt_under_way_{false};
 
   std::shared_ptr<Channel> channel_;
   Revision revision_ = latest_revision;
-  Stamp stamp_;
+  RequestMeta request_meta_;
   std::uint64_t epoch_ = 0;
+  bool server_may_ask_ = false;
   std::optional<LogLevel> log_level_;
 
   ResultCache cache_;
   ToolCatalog tool_catalog_;
   Subscriptions subscriptions_{*this};
-  ServerRequests server_requests_{*this};
+  ServerRequests server_requests_{*this, loop_};
 
-  boost::unordered_flat_map<std::int64_t, Operation*> operations_;
-  std::int64_t last_operation_ = 0;
-  bool waiting_for_person_ = false;
+  OpenOperations operations_;
 
+  bool ever_connected_ = false;
   std::exception_ptr why_disconnected_;
-  bool may_reconnect_ = true;
   Backoff backoff_;
   std::shared_ptr<Operation> connecting_;
   Broadcast connecting_ended_;
   std::size_t open_channels_ = 0;
   Broadcast channel_shut_down_;
 };
-
-/// `connect_async` on a given loop.
-Call<Client> connect_on(Loop& loop, Endpoint endpoint, ClientOptions options);
 
 }  // namespace parley::internal

@@ -4,26 +4,15 @@
 #include "client/session/session.hpp"
 
 namespace parley::internal {
-namespace {
-
-/// The error of a lost connection, as it applies to a call that never got to send.
-[[noreturn]] void throw_as_unsent(const std::exception_ptr& why, std::string_view advice) {
-  try {
-    std::rethrow_exception(why);
-  } catch (const ConnectionError& error) {
-    throw ConnectionError(concat(error.cause(), advice), error.with(Delivery::not_sent).facts());
-  }
-}
-
-}  // namespace
 
 Async<> Session::until_connected(const Operation& operation) {
   if (connected_) co_return;
-  if (&operation == connecting_.get()) throw_as_unsent(why_disconnected_, "");
-  if (!connecting_ && !may_reconnect_) throw_as_unsent(why_disconnected_, "; its state is gone, so call reconnect()");
+  if (&operation == connecting_.get()) std::rethrow_exception(as_unsent(why_disconnected_));
+  if (!connecting_ && !may_reconnect_)
+    std::rethrow_exception(as_unsent(why_disconnected_, "; its state is gone, so call reconnect()"));
   if (!connecting_) start_connecting(epoch_ == 0 ? Duration(0) : backoff_.next(loop_.now()));
   co_await connecting_ended_.next();
-  if (!connected_) throw_as_unsent(why_disconnected_, "");
+  if (!connected_) std::rethrow_exception(as_unsent(why_disconnected_));
 }
 
 Async<> Session::reconnect(const Operation& operation) {
@@ -38,13 +27,14 @@ Async<> Session::reconnect(const Operation& operation) {
 
 void Session::expire(std::uint64_t epoch) {
   if (epoch != epoch_ || !connected_) return;
-  disconnect(std::make_exception_ptr(ConnectionError("the server forgot the session")));
   may_reconnect_ = true;
+  disconnect(std::make_exception_ptr(ConnectionError("the server forgot the session")));
   if (!connecting_) start_connecting(backoff_.next(loop_.now()));
 }
 
 void Session::start_connecting(Duration delay) {
   const Duration limit = options().connect_timeout + std::min(delay, Duration::max() - options().connect_timeout);
+  attempt_under_way_ = true;
   connecting_ =
       launch(shared_from_this(), "connecting", {.timeout = limit}, Operation::Role::connection, establish, delay);
 }
@@ -58,8 +48,9 @@ Async<> Session::establish(Operation& operation, Duration delay) {
   self.era().confirm(*self.channel_);
   co_await self.until_ready();
   if (!self.channel_->is_open()) std::rethrow_exception(self.why_disconnected_);
-  self.connected_ = true;
   self.may_reconnect_ = self.era().stateless() || self.options().restart;
+  self.connected_ = true;
+  self.ever_connected_ = true;
   if (self.epoch_ > 1) co_await self.restore(operation);
 }
 
@@ -91,7 +82,8 @@ void Session::record(ServerDescription server) {
   ++epoch_;
   revision_ = server.revision;
   era().declare_extensions(server, endpoint_.extensions);
-  stamp_ = era().stamp(server, options().client_info, log_level_);
+  request_meta_ = era().request_meta(server, options().client_info, log_level_);
+  server_may_ask_ = !era().stateless() && !server.client_capabilities.empty();
   channel_->set_revision(revision_);
   gate_.record(std::move(server), endpoint_.name);
   cache_.clear();
@@ -119,6 +111,8 @@ void Session::connecting_ended(const std::exception_ptr& error) {
   if (error && channel_) channel_->close(error);
   if (error && !closed_) why_disconnected_ = error;
   connecting_.reset();
+  attempt_under_way_ = false;
+  if (error && ever_connected_) report_disconnect(error);
   connecting_ended_.raise();
 }
 
@@ -128,11 +122,30 @@ void Session::on_lost(const std::exception_ptr& why) {
 }
 
 void Session::disconnect(const std::exception_ptr& why) {
-  connected_ = false;
+  const bool was_connected = connected_.exchange(false);
   if (!closed_) why_disconnected_ = why;
   cache_.clear();
   server_requests_.cancel_all();
-  closed_ ? subscriptions_.close() : subscriptions_.connection_lost(message_of(why));
+  if (closed_) {
+    subscriptions_.close();
+  } else {
+    subscriptions_.connection_lost(endpoint_.secrets.redact(message_of(why)));
+  }
+  if (was_connected) report_disconnect(why);
+}
+
+void Session::report_disconnect(const std::exception_ptr& why) {
+  if (closed_ || !options().on_disconnect) return;
+  const auto report = [&](const ConnectionError& error) {
+    observers_->notify([&callback = options().on_disconnect, error] { callback(error); }, 0);
+  };
+  try {
+    std::rethrow_exception(endpoint_.secrets.redact_error(why));
+  } catch (const ConnectionError& error) {
+    report(error);
+  } catch (const std::exception& error) {
+    report(ConnectionError(error.what()));
+  }
 }
 
 void Session::close(const std::exception_ptr& why) {
@@ -140,11 +153,7 @@ void Session::close(const std::exception_ptr& why) {
   connected_ = false;
   may_reconnect_ = false;
   why_disconnected_ = why;
-  std::vector<std::int64_t> ids;
-  for (const auto& entry : operations_) ids.push_back(entry.first);
-  std::ranges::sort(ids);
-  for (const std::int64_t id : ids)
-    if (Operation* operation = find_operation(id)) operation->abort(why);
+  operations_.abort_all(why);
   disconnect(why);
   tool_catalog_.forget();
   if (channel_) channel_->close(why);
@@ -152,6 +161,7 @@ void Session::close(const std::exception_ptr& why) {
 
 void Session::on_shut_down() {
   --open_channels_;
+  observers_->server_output_ended();
   channel_shut_down_.raise();
 }
 

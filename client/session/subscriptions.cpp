@@ -12,6 +12,7 @@ using SubscriberState = Subscriber::State;
 
 /// The URI, and the ones that it is a part of, such as "file:///a" and "file:///a/" for "file:///a/b".
 std::vector<std::string_view> enclosing_uris(std::string_view uri) {
+  // Deeper than any real path. It bounds the look-ups for a URI that is all slashes.
   constexpr std::size_t most = 64;
   std::vector<std::string_view> uris{uri};
   for (std::size_t at = uri.find_first_of("/?#"); at < uri.size() && uris.size() < most;
@@ -79,29 +80,50 @@ void Subscriptions::publish(Action action, const Json& params) {
 }
 
 void Subscriptions::deliver(Subscriber& subscriber, const Json& params) {
+  const Topic& topic = subscriber.topic;
+  if (topic.action == Action::watch_log) {
+    const Json entry = session_.endpoint().secrets.redact_json(params);
+    // The callback holds the message, and a copy of its texts.
+    queue_callback(subscriber, entry, std::nullopt, 2 * retained_bytes(params) + 1);
+    return;
+  }
+  const std::string_view uri = topic.action == Action::subscribe ? params["uri"].string_or("") : "";
+  if (topic.action == Action::subscribe) session_.cache().evict(Action::read_resource, topic.uri);
+  // The one callback that stands for the whole topic takes no room. Changes to parts that find none merge into it.
+  if (uri == topic.uri) {
+    queue_callback(subscriber, params, topic.uri, 0);
+  } else if (!queue_callback(subscriber, params, std::string(uri), retained_bytes(params) + 3 * uri.size() + 1)) {
+    queue_callback(subscriber, {{"uri", topic.uri}}, topic.uri, 0);
+  }
+}
+
+bool Subscriptions::queue_callback(Subscriber& subscriber, const Json& params,
+                                   const std::optional<std::string>& merge_key, std::size_t bytes) {
   const auto self = subscriber.shared_from_this();
-  const bool merges = subscriber.topic.action != Action::watch_log;
-  const std::string uri(subscriber.topic.action == Action::subscribe ? params["uri"].string_or("") : "");
-  if (subscriber.topic.action == Action::subscribe) session_.cache().evict(Action::read_resource, subscriber.topic.uri);
-  const auto dequeue = [self, uri] {
+  if (const std::lock_guard lock(subscriber.mutex); merge_key && !subscriber.queued.insert(*merge_key).second)
+    return true;
+  const auto dequeue = [self, merge_key] {
     const std::lock_guard lock(self->mutex);
-    self->queued.erase(uri);
+    if (merge_key) self->queued.erase(*merge_key);
   };
-  if (const std::lock_guard lock(subscriber.mutex); merges && !subscriber.queued.insert(uri).second) return;
 
   detail::Decoder decoder([&](const Violation& fault) {
     session_.channel()->tolerate(
         {DiagnosticKind::malformed_field, concat("in a notification, ", fault.pointer, " ", fault.message)});
   });
-  const Job callback = subscriber.bind(params, decoder);
-  if (!callback) decoder.tolerated();
-  const auto run = [self, dequeue, callback] {
+  Job callback = subscriber.bind(params, decoder);
+  if (!callback) {
+    dequeue();
+    decoder.tolerated();
+    return false;
+  }
+  auto run = [self, dequeue, callback = std::move(callback)] {
     dequeue();
     self->scope.run(callback);
   };
-  // The one callback that stands for the topic itself takes no room, so the last change is never missed.
-  const std::size_t bytes = merges && uri == subscriber.topic.uri ? 0 : retained_bytes(params) + 1;
-  if (!callback || !session_.observers().notify(run, bytes)) dequeue();
+  if (session_.observers().notify(std::move(run), bytes)) return true;
+  dequeue();
+  return false;
 }
 
 Subscriber* Subscriptions::streaming(const Json& id) const {
@@ -122,14 +144,19 @@ void Subscriptions::on_cancelled(const Json& id) {
   Subscriber* subscriber = streaming(id);
   if (subscriber == nullptr) return;
   subscriber->stream->drop_quietly();
-  if (subscriber->state == SubscriberState::open)
-    return stop(*subscriber, Reason::server_ended, "the server cancelled it");
-  subscriber->acknowledged = Json();
-  subscriber->changed.raise();
+  if (subscriber->state == SubscriberState::open) {
+    stop(*subscriber, Reason::server_ended, "the server cancelled it");
+  } else {
+    subscriber->acknowledged = Json();
+    subscriber->changed.raise();
+  }
 }
 
 void Subscriptions::stream_ended(Subscriber& subscriber) {
-  if (subscriber.state != SubscriberState::open) return subscriber.changed.raise();
+  if (subscriber.state != SubscriberState::open) {
+    subscriber.changed.raise();
+    return;
+  }
   try {
     subscriber.stream->result("subscriptions/listen");
     stop(subscriber, Reason::server_ended, "the server ended it");
@@ -142,7 +169,7 @@ void Subscriptions::stream_ended(Subscriber& subscriber) {
   }
 }
 
-void Subscriptions::stop(Subscriber& subscriber, Reason reason, std::string why) {
+void Subscriptions::stop(Subscriber& subscriber, Reason reason, std::string_view why) {
   const auto self = subscriber.shared_from_this();
   subscriber.active = false;
   if (reason == Reason::connection_lost) {
@@ -152,7 +179,7 @@ void Subscriptions::stop(Subscriber& subscriber, Reason reason, std::string why)
     return;
   }
   if (!subscriber.on_end) return;
-  const SubscriptionEnd end{reason, std::move(why)};
+  const SubscriptionEnd end{reason, session_.endpoint().secrets.redact(why)};
   session_.observers().notify([self, end] { self->scope.run([&] { self->on_end(end); }); }, 0);
 }
 
@@ -192,7 +219,7 @@ Async<> Subscriptions::renew(Operation& operation, std::shared_ptr<Subscriber> s
     if (session.connected()) self.renew_later(*subscriber);
   });
   if (delay > Duration(0)) co_await sleep_for(session.loop(), delay);
-  if (subscriber->state != SubscriberState::lost) co_return;
+  if (subscriber->state != SubscriberState::lost || !session.connected()) co_return;
   try {
     session.gate().admit(subscriber->topic.action);
     co_await session.era().subscribe(operation, *subscriber);
@@ -212,9 +239,9 @@ Async<> Subscriptions::renew(Operation& operation, std::shared_ptr<Subscriber> s
 }
 
 Async<> Subscriptions::renew_all(Operation& operation) {
-  const auto subscribers = all();
-  for (const auto& subscriber : subscribers)
-    if (session_.connected()) co_await renew(operation, subscriber, Duration(0));
+  std::vector<Async<>> renewals;
+  for (const auto& subscriber : all()) renewals.push_back(renew(operation, subscriber, Duration(0)));
+  return when_all(std::move(renewals));
 }
 
 void Subscriptions::unsubscribed(const std::string& uri) {

@@ -87,7 +87,10 @@ class Subscriptions {
   void renew_later(Subscriber& subscriber);
   void opened(Subscriber& subscriber);
   void deliver(Subscriber& subscriber, const Json& params);
-  void stop(Subscriber& subscriber, Reason reason, std::string why);
+  /// Returns whether the callback was queued, or merged into one with the same key that waits its turn.
+  bool queue_callback(Subscriber& subscriber, const Json& params, const std::optional<std::string>& merge_key,
+                      std::size_t bytes);
+  void stop(Subscriber& subscriber, Reason reason, std::string_view why);
   void drop_stream(Subscriber& subscriber);
   bool forget(Subscriber& subscriber);
   [[nodiscard]] Subscriber* streaming(const Json& id) const;

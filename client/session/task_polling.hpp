@@ -13,8 +13,11 @@ Async<> pause_before_poll(Operation& operation, const Task* task);
 
 Async<Json> poll_task(Operation& operation, std::string_view id);
 
-/// The task's state. A gateway that is busy or limits the rate of polls is no reason to give the task up.
-Async<Json> poll_task_patiently(Operation& operation, std::string id);
+/// Waits before a request about a task is sent again, or throws the error if that would not help. A gateway that is
+/// busy, limits the rate or drops a connection is no reason to give the task up.
+Async<> pause_after_failure(Operation& operation, ConnectionError error, int failures);
+
+Async<Json> poll_task_with_retries(Operation& operation, std::string id);
 
 CancelledError task_cancelled(const Json& task);
 

@@ -12,9 +12,8 @@ namespace parley::internal {
 /// The parameters of `tools/call`. Throws `ValidationError` unless the arguments are an object.
 Json tool_call_params(std::string_view name, Json arguments);
 
-/// Lists every usable tool, and remembers the definitions.
-Async<std::vector<Tool>> list_tools(Operation& operation, bool fresh);
-Async<Page<Tool>> list_tools_page(Operation& operation, Cursor cursor);
+/// A tool's own failure is a report like any other, so it loses the endpoint's secrets. A success stays exact.
+ToolResult read_tool_result(const Operation& operation, const Json& json);
 
 /// Calls a tool and follows its task, if it starts one.
 Async<ToolResult> call_tool(Operation& operation, Json params);

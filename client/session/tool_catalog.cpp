@@ -4,7 +4,11 @@ namespace parley::internal {
 
 void ToolCatalog::remember(std::vector<Json> pages, bool whole, std::uint64_t version) {
   if (version != version_) return;
-  whole ? by_name_.clear() : index();
+  if (whole) {
+    by_name_.clear();
+  } else {
+    index();
+  }
   unindexed_ = std::move(pages);
   complete_ |= whole;
 }

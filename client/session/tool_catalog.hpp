@@ -20,6 +20,7 @@ class ToolDefinition {
  public:
   explicit ToolDefinition(Json tool) : tool_(std::move(tool)) {}
 
+  [[nodiscard]] const Json& json() const noexcept { return tool_; }
   [[nodiscard]] bool runs_as_task(bool wanted) const {
     const Json& support = tool_["execution"]["taskSupport"];
     return support == "required" || (wanted && support == "optional");
@@ -28,6 +29,9 @@ class ToolDefinition {
   /// Null when the tool has none.
   const Schema* input_schema() { return compiled(input_, "inputSchema"); }
   const Schema* output_schema() { return compiled(output_, "outputSchema"); }
+
+  /// A check against one of its schemas has been too slow for the loop.
+  bool slow_to_check = false;
 
  private:
   const Schema* compiled(std::optional<Schema>& schema, std::string_view key) {

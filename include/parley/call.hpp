@@ -18,6 +18,10 @@
 
 namespace parley {
 
+struct Tool;
+template <class Result>
+class Reply;
+
 /// The unit of every timeout.
 using Duration = std::chrono::milliseconds;
 
@@ -44,7 +48,8 @@ struct CallOptions {
   std::optional<Duration> timeout{};       ///< The total.
   std::optional<Duration> idle_timeout{};  ///< Restarts on progress, and on each reply within the call.
   std::stop_token stop{};                  ///< Cancels the call.
-  /// Runs as a callback, in order, and never after the result is delivered.
+  /// Runs as a callback, in order, and never after the result is delivered. What is still queued when the call is
+  /// cancelled or its time is up is dropped.
   std::function<void(const Progress&)> on_progress{};
   Json meta{};                ///< Added to the request's `_meta`: `traceparent`, for example.
   Headers headers{};          ///< Added to the request over HTTP.
@@ -52,6 +57,9 @@ struct CallOptions {
   bool repeatable = false;    ///< Send it again after a lost connection, even though it may have run.
   std::optional<bool> check_arguments{};
   std::optional<bool> check_result{};
+  /// For a tool call: runs as a handler once the arguments have been checked, and nothing is sent before it answers
+  /// true. False, or a definition that changes meanwhile, fails the call with a `CancelledError`.
+  std::function<void(const Tool& tool, const Json& arguments, Reply<bool> reply)> approve{};
 };
 
 namespace internal {
@@ -67,6 +75,7 @@ class Pending {
   [[nodiscard]] virtual bool ready() const noexcept = 0;
   /// Blocks until the call has ended.
   virtual void wait() = 0;
+  [[nodiscard]] virtual bool wait_for(Duration limit) = 0;
   virtual void cancel() = 0;
   /// Runs `callback` once the call has ended, never on the I/O loop.
   virtual void on_ready(std::function<void()> callback) = 0;
@@ -82,13 +91,17 @@ T take_value(Pending& pending) {
   if constexpr (!std::is_void_v<T>) return std::move(*static_cast<T*>(value));
 }
 
+/// Takes the value out of a call that has ended, as the type that its `Call` promises.
+template <class T>
+using Take = std::function<T(Pending&)>;
+
 }  // namespace detail
 
 /// How a call ended, as `Call::then` hands it over. It owns the value or the error.
 template <class T>
 class Outcome {
  public:
-  Outcome(detail::Pending& pending, T (*take)(detail::Pending&)) {
+  Outcome(detail::Pending& pending, const detail::Take<T>& take) {
     try {
       if constexpr (std::is_void_v<T>) {
         take(pending);
@@ -121,8 +134,8 @@ class Outcome {
 template <class T>
 class [[nodiscard]] Call {
  public:
-  explicit Call(std::shared_ptr<detail::Pending> pending, T (*take)(detail::Pending&) = detail::take_value<T>)
-      : pending_(std::move(pending)), take_(take) {}
+  explicit Call(std::shared_ptr<detail::Pending> pending, detail::Take<T> take = detail::take_value<T>)
+      : pending_(std::move(pending)), take_(std::move(take)) {}
 
   /// Waits for the result, and returns it or throws the error.
   T get() {
@@ -142,6 +155,9 @@ class [[nodiscard]] Call {
         });
   }
 
+  /// Waits for the call to end, for `limit` at most, and returns whether it has. The call goes on either way.
+  [[nodiscard]] bool wait_for(Duration limit) const { return pending_->wait_for(limit); }
+
   /// Ends the call with a `CancelledError` and tells the server, unless it has ended already.
   void cancel() const { pending_->cancel(); }
   /// Whether `get` would return at once.
@@ -150,9 +166,8 @@ class [[nodiscard]] Call {
   /// The same call, with its value passed through `Convert` by whoever takes the result.
   template <auto Convert>
   auto as() && {
-    using Converted = std::invoke_result_t<decltype(Convert), T>;
-    return Call<Converted>(std::move(pending_),
-                           [](detail::Pending& pending) { return Convert(detail::take_value<T>(pending)); });
+    auto convert = [take = std::move(take_)](detail::Pending& pending) { return Convert(take(pending)); };
+    return Call<decltype(convert(*pending_))>(std::move(pending_), std::move(convert));
   }
 
   /// Resumes the coroutine where `then` would run its callback.
@@ -179,7 +194,7 @@ class [[nodiscard]] Call {
   };
 
   std::shared_ptr<detail::Pending> pending_;
-  T (*take_)(detail::Pending&);
+  detail::Take<T> take_;
 };
 
 }  // namespace parley

@@ -25,7 +25,8 @@ struct RequestOptions {
 };
 
 /// One connection to one server, connected from construction and closed by destruction. Every method is safe from any
-/// thread. A client that was moved from may only be destroyed or assigned to.
+/// thread. A client that was moved from may only be destroyed or assigned to. In a forked child, an inherited client
+/// does nothing when it is closed or destroyed, and its calls throw `UsageError`.
 class Client {
  public:
   explicit Client(std::shared_ptr<internal::Session> session) noexcept : session_(std::move(session)) {}
@@ -51,6 +52,8 @@ class Client {
   void require(const std::vector<std::string>& paths) const;
   /// False once the connection is lost or closed, until it is made again.
   [[nodiscard]] bool connected() const noexcept;
+  /// Whether a call can go ahead: there is a connection, or the client makes one without a call to `reconnect`.
+  [[nodiscard]] bool recoverable() const noexcept;
 
   /// Checks that the server answers: with `ping`, or with `server/discover` where the revision has no ping.
   Call<void> ping_async(CallOptions options = {}) const;
@@ -72,7 +75,7 @@ class Client {
 
   /// Fails the calls in flight and ends the connection for good. A child process is gone when the call ends.
   Call<void> close_async() const;
-  /// Also waits, for up to five seconds, for callbacks on other threads to finish. Safe from inside a callback.
+  /// When this returns, none of the client's callbacks is running, unless it was called from one.
   void close() const noexcept;
 
  private:

@@ -78,8 +78,8 @@ struct HubOptions {
   std::vector<ToolRule> allow{};
   /// These are never offered or called. A rule for all of a server's tools hides its resources and prompts too.
   std::vector<ToolRule> deny{};
-  /// Asked before each tool call. False fails the call with a `CancelledError`, and nothing is sent. It may answer
-  /// later, within `client.input_timeout`; the call's own clocks start after that.
+  /// Asked before each tool call, as `CallOptions::approve` is, and in its place. It may answer later, within
+  /// `client.input_timeout`; the call's own clocks stand still meanwhile.
   Handler<ToolUse, bool> approve{};
   /// These two run in order, one at a time. Changes to the catalogue that come close together are merged into one.
   std::function<void(const ServerStatus&)> on_status{};
@@ -153,7 +153,7 @@ class Hub {
 
   /// Closes every server, all at once, and fails the calls in flight. Child processes are gone when the call ends.
   Call<void> close_async() const;
-  /// Also waits, for up to five seconds, for callbacks on other threads to finish. Safe from inside a callback.
+  /// When this returns, no callback of the hub or its clients is running, unless it was called from one.
   void close() const noexcept;
 
  private:

@@ -22,8 +22,8 @@ inline constexpr std::string_view version = "0.1.0";
 /// Which way a traced message went.
 enum class Direction : std::uint8_t { sent, received };
 
-/// Runs a job, once, somewhere else: on a UI loop or a thread pool. It is called from any thread, and must neither
-/// block nor run the job before it returns. If it throws, the job is dropped.
+/// Runs a job, once, somewhere else: on a UI loop or a thread pool. It is called on a thread of Parley's, never
+/// inside one of your calls, and must not run the job before it returns. If it throws, the job is dropped.
 using Executor = std::function<void(std::function<void()> job)>;
 
 /// Options of a connection.
@@ -64,6 +64,9 @@ struct ClientOptions {
 
   Executor executor{};
   Limits limits{};
+  /// The connection was lost, or an attempt to make it again failed. It does not come for `close`. It runs in order
+  /// with `on_reconnect`, and `Client::recoverable` tells whether the next call will connect again.
+  std::function<void(const ConnectionError& why)> on_disconnect{};
 };
 
 }  // namespace parley

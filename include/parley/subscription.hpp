@@ -45,7 +45,7 @@ class [[nodiscard]] Subscription {
 
   /// Whether events can still arrive on the present connection.
   [[nodiscard]] bool active() const noexcept;
-  /// Unsubscribes. No callback starts afterwards. One that runs on another thread is awaited for up to five seconds.
+  /// Unsubscribes. No callback starts afterwards. One that runs on another thread is waited for.
   void reset() noexcept;
 
  private:

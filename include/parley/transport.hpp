@@ -43,14 +43,16 @@ struct Outgoing {
 enum class Excess : std::uint8_t { limit, memory };
 
 /// The client's side of a transport. Every method may be called from any thread, at any time, even from inside a
-/// method of the `Transport`. Called on the I/O loop, it may call the transport back before it returns. Calls after
-/// `closed` are ignored.
+/// method of the `Transport`. Called on the connection's loop, it may call the transport back before it returns. Calls
+/// after `closed` are ignored.
 class Receiver {
  public:
   virtual ~Receiver() = default;
 
   /// Hands over the text of a message. Spare capacity of 128 bytes saves a copy of a large one.
   virtual void receive(std::string text) = 0;
+  /// The same for a message that came in the response to a request, which is then known to have caused it.
+  virtual void receive_during(RequestId /*request*/, std::string text) { receive(std::move(text)); }
   /// The connection is over. Comes once, whether or not the client asked for it.
   virtual void closed(ConnectionError why) = 0;
 
@@ -70,8 +72,8 @@ class Receiver {
   virtual void diagnostic(Diagnostic /*diagnostic*/) {}
 };
 
-/// Moves messages to and from one server. The client calls it, and destroys it, on the I/O loop, one call at a time.
-/// No method may block.
+/// Moves messages to and from one server. The client calls it, and destroys it, on the connection's loop, one call at a
+/// time. No method may block. Other connections' transports may be running on other threads meanwhile.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -91,7 +93,8 @@ class Transport {
 struct Endpoint {
   /// For messages. It must hold no secret.
   std::string name{};
-  /// Makes a transport, on the I/O loop, for each connection and reconnection. May throw a `parley::Error`.
+  /// Makes a transport, on the connection's loop, for each connection and reconnection. Several clients may call it at
+  /// once. May throw a `parley::Error`.
   std::function<std::unique_ptr<Transport>(std::shared_ptr<Receiver> receiver, const Limits& limits)> open{};
   /// Each request is an HTTP exchange of its own: it carries headers, and is always answered or failed.
   bool http = false;

@@ -106,7 +106,8 @@ void play(std::string_view line, Stage& stage, test::ManualLoop& loop) {
 void whole_session(std::string_view input) {
   const std::string_view setting = take_line(input);
   const auto has = [&](char flag) { return setting.find(flag) != std::string_view::npos; };
-  test::ManualLoop loop;
+  const auto owned_loop = std::make_shared<test::ManualLoop>();
+  test::ManualLoop& loop = *owned_loop;
   Stage stage;
   const auto open = [&](std::shared_ptr<Receiver> receiver, const Limits&) {
     return std::make_unique<StageTransport>(stage, std::move(receiver));
@@ -114,9 +115,9 @@ void whole_session(std::string_view input) {
   const Handlers handlers{.form = [](const FormRequest&) { return ElicitResult::accept(); },
                           .sampling_with_tools = [](const SamplingRequest&) { return SamplingResult(); },
                           .roots = [](const RootsRequest&) { return std::vector<Root>(); }};
-  auto connecting = internal::connect_on(
-      loop, {.name = "stage", .open = open, .http = has('h')},
-      {.handlers = handlers, .strict = has('s'), .restart = has('r'), .check_arguments = has('a')});
+  auto connecting =
+      loop.connect_async({.name = "stage", .open = open, .http = has('h')},
+                         {.handlers = handlers, .strict = has('s'), .restart = has('r'), .check_arguments = has('a')});
   for (loop.settle(); !connecting.ready() && !input.empty(); loop.settle()) play(take_line(input), stage, loop);
   {
     Application application;

@@ -32,7 +32,7 @@ class Rig {
   /// Connects on first use.
   const Client& client() {
     options.on_diagnostic = [this](const Diagnostic& diagnostic) { diagnostics.push_back(diagnostic); };
-    if (!client_) client_.emplace(internal::connect_on(loop, endpoint, options).get());
+    if (!client_) client_.emplace(loop.connect_async(endpoint, options).get());
     return *client_;
   }
 
@@ -74,7 +74,8 @@ class Rig {
     return std::ranges::count(diagnostics, kind, &Diagnostic::kind) != 0;
   }
 
-  ManualLoop loop;
+  const std::shared_ptr<ManualLoop> owned_loop = std::make_shared<ManualLoop>();
+  ManualLoop& loop = *owned_loop;
   FakeServer server;
   Endpoint endpoint;
   ClientOptions options;

@@ -21,10 +21,12 @@ constexpr auto shelf_methods = std::to_array<ShelfMethods>({{"tools", "tools/lis
                                                             {"resourceTemplates", "resources/templates/list", "", ""}});
 
 void run_after(Duration delay, internal::Job job) {
-  internal::Loop& loop = internal::shared_loop();
-  loop.post([&loop, delay, job = std::move(job)] {
-    const auto timer = std::make_shared<internal::Timer>(loop);
-    timer->start(delay, [timer, job] { job(); });
+  // `serve_stdio` is on no loop.
+  internal::Loop* const current = internal::Loop::current();
+  const auto loop = current != nullptr ? current->shared_from_this() : internal::Loop::create();
+  loop->post([loop, delay, job = std::move(job)] {
+    const auto timer = std::make_shared<internal::Timer>(*loop);
+    timer->start(delay, [loop, timer, job] { job(); });
   });
 }
 

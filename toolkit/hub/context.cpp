@@ -3,14 +3,16 @@
 namespace parley::internal {
 namespace {
 
-std::shared_ptr<const Dispatcher> hub_dispatcher(const ClientOptions& options) {
+std::shared_ptr<Dispatcher> hub_dispatcher(const ClientOptions& options) {
   const auto report = [on_diagnostic = options.on_diagnostic](std::string message) {
     try {
       if (on_diagnostic) on_diagnostic({DiagnosticKind::handler_failed, std::move(message)});
     } catch (...) {  // NOLINT(bugprone-empty-catch): nobody is left to tell.
     }
   };
-  return std::make_shared<Dispatcher>(Dispatcher{shared_loop(), options.executor, report});
+  auto dispatcher = std::make_shared<Dispatcher>(Loop::create(), options.executor);
+  dispatcher->report_failures_to(report);
+  return dispatcher;
 }
 
 }  // namespace
@@ -25,7 +27,7 @@ void HubContext::announce(ServerStatus status) {
   if (!options.on_status || closed) return;
   const std::size_t bytes = 1 + status.problem.size();
   const auto report = [weak = weak_from_this(), status = std::move(status)] {
-    if (const auto self = weak.lock()) self->scope.run([&] { self->options.on_status(status); });
+    if (const auto self = weak.lock(); self && !self->closed) self->options.on_status(status);
   };
   lane->push(report, bytes);
 }
@@ -34,9 +36,9 @@ void HubContext::announce_change() {
   if (!options.on_change || closed || change_queued.exchange(true)) return;
   lane->push([weak = weak_from_this()] {
     const auto self = weak.lock();
-    if (!self) return;
+    if (!self || self->closed) return;
     self->change_queued = false;
-    self->scope.run(self->options.on_change);
+    self->options.on_change();
   });
 }
 

@@ -50,7 +50,7 @@ Async<> HubMember::load_tools() {
   std::vector<Tool> tools;
   if (const Tools facade = next_.client->tools()) {
     const auto call = facade.list_async(past_the_cache());
-    tools = co_await result_of(call);
+    tools = co_await result_of(context_->loop, call);
   }
   offer(std::move(tools));
 }
@@ -64,15 +64,15 @@ Async<> HubMember::load_resources() {
   }
   const auto resources = facade.list_async(past_the_cache());
   const auto templates = facade.templates_async(past_the_cache());
-  offer(co_await result_of(resources));
-  offer(co_await result_of(templates));
+  offer(co_await result_of(context_->loop, resources));
+  offer(co_await result_of(context_->loop, templates));
 }
 
 Async<> HubMember::load_prompts() {
   std::vector<Prompt> prompts;
   if (const Prompts facade = next_.client->prompts()) {
     const auto call = facade.list_async(past_the_cache());
-    prompts = co_await result_of(call);
+    prompts = co_await result_of(context_->loop, call);
   }
   offer(std::move(prompts));
 }
@@ -93,7 +93,7 @@ Async<> HubMember::watch(Feed& feed) {
   options.call.timeout = context_->options.patience;
   try {
     const auto call = feed.watch(*next_.client, later([&feed](HubMember&) { feed.stale.raise(); }), options);
-    feed.subscription = co_await result_of(call);
+    feed.subscription = co_await result_of(context_->loop, call);
     feed.watched = true;
     feed.unwatched_why.clear();
   } catch (const Error& error) {
@@ -105,7 +105,7 @@ Async<> HubMember::watch_again(Feed& feed, SubscriptionEnd end) {
   feed.watched = false;
   // A server behind a gateway ends every stream sooner or later.
   if (end.reason == SubscriptionEnd::Reason::server_ended)
-    co_await sleep_for(context_->loop, feed.backoff.next(context_->loop.now()));
+    co_await sleep_for(context_->loop, feed.rewatch_backoff.next(context_->loop.now()));
   feed.stale.raise();
 }
 
@@ -132,6 +132,7 @@ Async<> HubMember::follow(Feed& feed) {
     if (round == round_) feed.awaited = false;
     update_status();
     co_await feed.stale;
+    if (!feed.awaited) co_await sleep_for(context_->loop, feed.relist_backoff.next(context_->loop.now()));
   }
 }
 

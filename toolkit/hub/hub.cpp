@@ -66,23 +66,23 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
     if (!scheduled_.exchange(true)) context->loop.post([self = shared_from_this()] { self->advance(); });
   }
 
-  Call<void> wait() {
-    const auto latch = std::make_shared<Latch>(context->dispatcher);
-    context->loop.post([self = shared_from_this(), latch] {
-      self->waiting_.push_back(latch);
-      self->advance();
-    });
-    return Call<void>(latch);
+  static Async<> until_settled(std::shared_ptr<HubCore> self) {
+    for (self->advance(); !self->context->closed && self->count(ServerState::connecting) != 0;)
+      co_await self->advanced_.next();
+    if (self->context->closed) std::rethrow_exception(hub_closed_error());
   }
 
-  Call<void> close() {
-    context->closed = true;
-    const auto latch = std::make_shared<Latch>(context->dispatcher);
-    context->loop.post([self = shared_from_this(), latch] {
-      self->closers_.push_back(latch);
-      self->shut_down();
-    });
-    return Call<void>(latch);
+  static Async<> until_closed(std::shared_ptr<HubCore> self) {
+    if (!self->closing_) {
+      std::vector<Async<>> each;
+      each.reserve(self->members.size());
+      for (const auto& server : self->members) each.push_back(server->close());
+      // A member of its own, so that closing goes on if this call is cancelled.
+      self->closing_ = when_all(std::move(each));
+      self->closing_->start([self] { self->schedule(); });
+      self->schedule();
+    }
+    while (self->closing_->running()) co_await self->advanced_.next();
   }
 
   const std::shared_ptr<HubContext> context;
@@ -95,48 +95,27 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
                            {.delivery = Delivery::not_sent});
   }
 
+  [[nodiscard]] std::size_t count(ServerState state) const {
+    return static_cast<std::size_t>(std::ranges::count(members, state, &HubMember::state));
+  }
+
   void advance() {
     scheduled_ = false;
-    if (context->closed) return end_all(waiting_, hub_closed_error);
-    const auto count = [&](ServerState state) {
-      return static_cast<std::size_t>(std::ranges::count(members, state, &HubMember::state));
-    };
     std::size_t connecting = count(ServerState::connecting);
     for (const auto& server : members) {
-      if (server->state() != ServerState::queued || connecting >= context->options.max_connecting) continue;
+      if (context->closed || connecting >= context->options.max_connecting) break;
+      if (server->state() != ServerState::queued) continue;
       ++connecting;
       server->start();
     }
-    if (connecting == 0) end_all(waiting_);
-  }
-
-  void shut_down() {
-    if (closing_.empty()) {
-      advance();
-      end_all(context->unapproved, hub_closed_error);
-      context->scope.close(context->loop, {});
-      for (const auto& server : members) closing_.push_back(server->close());
-      open_ = closing_.size();
-      for (Async<>& each : closing_)
-        each.start([self = shared_from_this()] {
-          if (--self->open_ == 0) self->context->loop.post([self] { self->shut_down(); });
-        });
-    }
-    if (open_ == 0) end_all(closers_);
-  }
-
-  template <class Latches>
-  static void end_all(Latches& latches, std::exception_ptr (*error)() = nullptr) {
-    for (const auto& latch : std::exchange(latches, {})) latch->end(error != nullptr ? error() : nullptr);
+    advanced_.raise();
   }
 
   std::unordered_map<std::string_view, HubMember*> by_label_;
   std::atomic<bool> scheduled_{false};
   // The rest is for the loop.
-  std::vector<std::shared_ptr<Latch>> waiting_;
-  std::vector<std::shared_ptr<Latch>> closers_;
-  std::vector<Async<>> closing_;
-  std::size_t open_ = 0;
+  Broadcast advanced_;
+  std::optional<Async<>> closing_;
 };
 
 }  // namespace internal
@@ -161,7 +140,9 @@ Hub& Hub::operator=(Hub&& other) noexcept {
 
 Hub::~Hub() { close(); }
 
-Call<void> Hub::wait_async() const { return core_->wait(); }
+Call<void> Hub::wait_async() const {
+  return start_call(core_->context->dispatcher, "waiting for the hub", internal::HubCore::until_settled(core_));
+}
 
 std::vector<ServerStatus> Hub::status() const {
   std::vector<ServerStatus> all;
@@ -183,10 +164,15 @@ std::vector<Offered<Prompt>> Hub::prompts() const { return core_->catalogue<Prom
 Call<ToolResult> Hub::call_async(std::string_view name, Arguments arguments, CallOptions options) const {
   const auto [view, tool] = core_->route<Tool>("tool", name);
   options.check_arguments = options.check_arguments.value_or(true);
-  if (!core_->context->options.approve)
-    return view->client->tools().call_async(tool->original_name, std::move(arguments), std::move(options));
-  return call_once_approved(core_->context, view->client->tools(), {*tool, std::move(arguments.json)},
-                            std::move(options));
+  if (core_->context->options.approve) {
+    options.approve = [context = core_->context, name = tool->name, server = tool->server](
+                          const Tool& definition, const Json& checked, Reply<bool> reply) {
+      ToolUse use{{definition, server, definition.name}, checked};
+      use.tool.name = name;
+      context->options.approve(use, std::move(reply));
+    };
+  }
+  return view->client->tools().call_async(tool->original_name, std::move(arguments), std::move(options));
 }
 
 Call<ReadResult> Hub::read_async(std::string_view server, std::string_view uri, CallOptions options) const {
@@ -202,20 +188,29 @@ Call<PromptResult> Hub::prompt_async(std::string_view name, Json arguments, Call
 }
 
 void Hub::refresh(std::string_view server) const {
+  refuse_if_inherited(core_->context->loop);
   core_->context->loop.post([core = core_, member = &core_->member(server)] { member->refresh(); });
 }
 
-Call<void> Hub::close_async() const { return core_->close(); }
+Call<void> Hub::close_async() const {
+  core_->context->closed = true;
+  return start_call(core_->context->dispatcher, "closing the hub", internal::HubCore::until_closed(core_));
+}
 
 void Hub::close() const noexcept {
   if (!core_) return;
+  // A callback may destroy this object as soon as it sees the hub closed.
+  const std::shared_ptr<internal::HubCore> core = core_;
+  if (core->context->loop.inherited()) {
+    internal::abandon_inherited(core);
+    return;
+  }
   Call<void> closing = close_async();
-  internal::HubContext& context = *core_->context;
-  if (context.loop.running_here()) return;
+  if (internal::Loop::current() != nullptr) return;
   closing.get();
-  context.scope.close(context.loop, internal::callback_patience);
-  for (const auto& server : core_->members)
+  for (const auto& server : core->members)
     if (const auto client = server->view()->client) client->close();
+  core->context->dispatcher->close();
 }
 
 }  // namespace parley

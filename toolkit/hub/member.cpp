@@ -3,7 +3,6 @@
 
 #include "client/base/text.hpp"
 #include "toolkit/hub/names.hpp"
-#include "toolkit/hub/observed.hpp"
 
 namespace parley::internal {
 namespace {
@@ -11,6 +10,14 @@ namespace {
 template <auto GetFacade>
 Call<Subscription> watch_facade(const Client& client, Job on_change, SubscribeOptions options) {
   return (client.*GetFacade)().watch_async(std::move(on_change), std::move(options));
+}
+
+template <class... Arguments>
+void stop_at_close(const std::shared_ptr<Dispatcher>& dispatcher, std::function<void(Arguments...)>& callback) {
+  if (!callback) return;
+  callback = [dispatcher, inner = std::move(callback)](Arguments... arguments) {
+    dispatcher->run([&] { inner(arguments...); });
+  };
 }
 
 }  // namespace
@@ -21,7 +28,7 @@ HubMember::HubMember(std::shared_ptr<HubContext> context, HubServer server, Job 
       label_(server_label(server_.name)),
       on_state_(std::move(on_state)),
       next_{{.name = server_.name}},
-      patience_(context_->loop),
+      slow_timer_(context_->loop),
       feeds_{{{"tools", &HubMember::load_tools, watch_facade<&Client::tools>},
               {"resources", &HubMember::load_resources, watch_facade<&Client::resources>},
               {"prompts", &HubMember::load_prompts, watch_facade<&Client::prompts>}}} {
@@ -29,6 +36,7 @@ HubMember::HubMember(std::shared_ptr<HubContext> context, HubServer server, Job 
 }
 
 std::shared_ptr<const HubMember::View> HubMember::view() const {
+  refuse_if_inherited(context_->loop);
   const std::lock_guard lock(mutex_);
   return view_;
 }
@@ -40,23 +48,11 @@ void HubMember::publish() {
 }
 
 Job HubMember::later(std::function<void(HubMember&)> action) {
-  return [weak = weak_from_this(), &loop = context_->loop, action = std::move(action)] {
-    loop.post([weak, action] {
+  return [weak = weak_from_this(), loop = context_->loop.shared_from_this(), action = std::move(action)] {
+    loop->post([weak, action] {
       if (const auto self = weak.lock(); self && !self->closing_) action(*self);
     });
   };
-}
-
-Endpoint HubMember::endpoint() {
-  const auto opened = [weak = weak_from_this()] {
-    const auto self = weak.lock();
-    if (!self || self->closing_) std::rethrow_exception(hub_closed_error());
-    ++self->opened_;
-  };
-  const auto ended = [weak = weak_from_this()](const ConnectionError& why) {
-    if (const auto self = weak.lock()) self->connection_ended(why);
-  };
-  return observed(server_.endpoint, context_->loop, {opened, ended});
 }
 
 ClientOptions HubMember::client_options() {
@@ -66,54 +62,76 @@ ClientOptions HubMember::client_options() {
     ours();
     if (theirs) theirs(server);
   };
+  options.on_disconnect = [weak = weak_from_this(),
+                           theirs = std::move(options.on_disconnect)](const ConnectionError& why) {
+    if (const auto self = weak.lock()) self->later([why](HubMember& member) { member.connection_lost(why); })();
+    if (theirs) theirs(why);
+  };
+  // A server that never connects has no client whose `close` would wait for these.
+  stop_at_close(context_->dispatcher, options.on_diagnostic);
+  stop_at_close(context_->dispatcher, options.on_trace);
+  stop_at_close(context_->dispatcher, options.on_stderr);
   return options;
 }
 
 void HubMember::start() {
   started_ = true;
   await_feeds();
-  connecting_ = connect();
-  connecting_.start();
+  const auto connection = connections_.insert(connections_.end(), run_connection());
+  connection->start([this, connection] {
+    connections_.erase(connection);
+    connection_gone_.raise();
+  });
 }
 
 void HubMember::await_feeds() {
   slow_ = false;
   ++round_;
   for (Feed& feed : feeds_) feed.awaited = true;
-  patience_.start(context_->options.patience, [this] {
+  slow_timer_.start(context_->options.patience, [this] {
     slow_ = true;
     update_status();
   });
   update_status();
 }
 
-Async<> HubMember::connect() {
+Async<> HubMember::run_connection() {
+  std::shared_ptr<const Client> client;
   try {
-    Call<Client> call = connect_async(endpoint(), client_options());
-    Client client = co_await result_of(call);
-    next_.client = std::make_shared<Client>(std::move(client));
+    attempt_ = connect_async(server_.endpoint, client_options());
+    Client connected = co_await result_of(context_->loop, *attempt_);
+    client = std::make_shared<Client>(std::move(connected));
   } catch (...) {
-    failure_ = std::current_exception();
+    if (!failure_) failure_ = std::current_exception();
+  }
+  attempt_.reset();
+  if (!client) {
     update_status();
     co_return;
   }
+
+  next_.client = client;
   publish();
-  for (Feed& feed : feeds_) {
-    feed.task = follow(feed);
-    feed.task.start();
+  if (!closing_) {
+    for (Feed& feed : feeds_) {
+      feed.task = follow(feed);
+      feed.task.start();
+    }
+    co_await disconnected_.next();
   }
+  const Call<void> closing = client->close_async();
+  co_await result_of(context_->loop, closing);
 }
 
-void HubMember::connection_ended(const ConnectionError& why) {
-  ++ended_;
-  if (closing_) return one_ended_.raise();
-  // Negotiating and reconnecting end connections too.
+void HubMember::connection_lost(const ConnectionError& why) {
+  // The client may have connected again since, or been replaced.
   if (!next_.client || failure_ || next_.client->connected()) return;
-  const bool comes_back = is_modern(next_.client->revision()) ||
-                          (server_.options ? server_.options->restart : context_->options.client.restart);
-  if (!comes_back) return give_up(std::make_exception_ptr(why));
-  loss_ = std::make_exception_ptr(why);
-  update_status();
+  if (next_.client->recoverable()) {
+    loss_ = std::make_exception_ptr(why);
+    update_status();
+  } else {
+    give_up(std::make_exception_ptr(why));
+  }
 }
 
 void HubMember::give_up(std::exception_ptr why) {
@@ -145,7 +163,7 @@ void HubMember::refresh() {
 }
 
 void HubMember::disconnect() {
-  connecting_ = {};
+  if (attempt_) attempt_->cancel();
   for (Feed& feed : feeds_) {
     feed.task = {};
     feed.rewatch = {};
@@ -155,19 +173,19 @@ void HubMember::disconnect() {
     feed.unwatched_why.clear();
   }
   if (!next_.client) return;
-  static_cast<void>(next_.client->close_async());
   next_.listings = {};
   // After `close` the hub's owner still waits for the client's callbacks.
   if (!closing_) next_.client = nullptr;
   publish();
   context_->announce_change();
+  disconnected_.raise();
 }
 
 Async<> HubMember::close() {
   closing_ = true;
   started_ = true;
   give_up(hub_closed_error());
-  while (ended_ < opened_) co_await one_ended_;
+  while (!connections_.empty()) co_await connection_gone_;
 }
 
 ServerStatus HubMember::judge() const {
@@ -198,7 +216,7 @@ ServerStatus HubMember::judge() const {
 
 void HubMember::update_status() {
   ServerStatus status = judge();
-  if (status.state != ServerState::connecting) patience_.stop();
+  if (status.state != ServerState::connecting) slow_timer_.stop();
   if (status.state == state() && status.problem == next_.status.problem) return;
   next_.status = status;
   publish();

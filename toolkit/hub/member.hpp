@@ -8,6 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <list>
+
 #include "client/base/backoff.hpp"
 #include "toolkit/hub/context.hpp"
 
@@ -63,15 +65,16 @@ class HubMember : public std::enable_shared_from_this<HubMember> {
     std::string unwatched_why{};  ///< Why its changes go unheard.
     Async<> task{};
     Async<> rewatch{};
-    Backoff backoff{};
+    Backoff rewatch_backoff{};
+    /// A change shows within a second, even from a server that announces one after every listing.
+    Backoff relist_backoff{Duration(20), Duration(1000)};
   };
 
-  Async<> connect();
-  Endpoint endpoint();
+  Async<> run_connection();
   ClientOptions client_options();
   /// A job for any thread, which does something to this member on the loop if it is still open.
   Job later(std::function<void(HubMember&)> action);
-  void connection_ended(const ConnectionError& why);
+  void connection_lost(const ConnectionError& why);
   void give_up(std::exception_ptr why);
   void reconnected();
   void await_feeds();
@@ -104,11 +107,11 @@ class HubMember : public std::enable_shared_from_this<HubMember> {
   std::exception_ptr failure_;  ///< Why there is no connection, and will be none without `refresh`.
   std::exception_ptr loss_;     ///< Why there is none just now.
   std::size_t round_ = 0;       ///< Counts starts and refreshes.
-  std::size_t opened_ = 0;
-  std::size_t ended_ = 0;
-  Signal one_ended_;
-  Timer patience_;
-  Async<> connecting_;
+  std::optional<Call<Client>> attempt_;
+  Broadcast disconnected_;
+  Signal connection_gone_;
+  std::list<Async<>> connections_;  ///< The present one, and earlier ones that are still closing.
+  Timer slow_timer_;
   std::array<Feed, 3> feeds_;
 };
 

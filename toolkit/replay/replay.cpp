@@ -41,8 +41,8 @@ UsageError replay_miss(std::string_view what, const Json& actual, const Json& ne
 
 class ReplayTransport : public Transport {
  public:
-  ReplayTransport(std::shared_ptr<const ReplayScript> script, std::shared_ptr<Receiver> receiver)
-      : script_(std::move(script)), receiver_(std::move(receiver)) {
+  ReplayTransport(Loop& loop, std::shared_ptr<const ReplayScript> script, std::shared_ptr<Receiver> receiver)
+      : loop_(loop), script_(std::move(script)), receiver_(std::move(receiver)) {
     play({&script_->exchanges.front()});
   }
 
@@ -164,7 +164,7 @@ class ReplayTransport : public Transport {
   }
 
   void post(std::function<void(Receiver&)> job) {
-    if (!ended_) shared_loop().post([receiver = receiver_, job = std::move(job)] { job(*receiver); });
+    if (!ended_) loop_.post([receiver = receiver_, job = std::move(job)] { job(*receiver); });
   }
   void deliver(std::string text) {
     post([text = std::move(text)](Receiver& client) mutable { client.receive(std::move(text)); });
@@ -177,6 +177,7 @@ class ReplayTransport : public Transport {
     ended_ = true;
   }
 
+  Loop& loop_;
   std::shared_ptr<const ReplayScript> script_;
   std::shared_ptr<Receiver> receiver_;
   std::map<const std::vector<std::size_t>*, std::size_t> taken_;
@@ -200,8 +201,8 @@ Endpoint replay(const Recording& recording) {
   if (source->scripts.empty()) throw UsageError("the recording holds no connection");
   const auto open = [source](std::shared_ptr<Receiver> receiver, const Limits& /*limits*/) {
     const internal::ReplayScript* script = &source->scripts[source->opened++ % source->scripts.size()];
-    return std::make_unique<internal::ReplayTransport>(std::shared_ptr<const internal::ReplayScript>(source, script),
-                                                       std::move(receiver));
+    return std::make_unique<internal::ReplayTransport>(
+        *internal::Loop::current(), std::shared_ptr<const internal::ReplayScript>(source, script), std::move(receiver));
   };
   return {.name = "replay", .open = open, .http = recording.tape_->http};
 }

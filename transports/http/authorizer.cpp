@@ -19,7 +19,8 @@ class CallbackAuthorizer final : public Authorizer {
  private:
   Async<Renewal> obtain(Need need, std::stop_source stop) override {
     const TokenRequest request{.refused = need.refusal.has_value(), .scope = need.refusal ? need.refusal->scope : ""};
-    auto asking = outside([self = shared_from_this(), this, request] { return callback_(request); }, stop.get_token());
+    auto asking = outside(
+        *Loop::current(), [self = shared_from_this(), this, request] { return callback_(request); }, stop.get_token());
     const std::string answer = co_await asking;
     const std::string_view fresh = trim_space(answer);
     if (fresh.empty()) throw AuthorizationError("the token callback returned no token");
@@ -66,7 +67,7 @@ Async<Renewal> Authorizer::renew(const Need& need, const std::function<void(bool
 void Authorizer::take_off(const Need& need) {
   flight_ = std::make_shared<Flight>(Flight{.need = need});
   flight_->work = obtain(need, flight_->stop);
-  shared_loop().defer([self = shared_from_this()] {
+  Loop::current()->defer([self = shared_from_this()] {
     self->flight_->work.start([self] {
       const std::shared_ptr<Flight> flight = std::move(self->flight_);
       try {

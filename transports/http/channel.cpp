@@ -40,7 +40,7 @@ void HttpChannel::GiveBack::operator()(Transfer* transfer) const {
 }
 
 HttpChannel::Lease HttpChannel::borrow() {
-  if (idle_.empty()) idle_.push_back(std::make_unique<Transfer>(remote_->route, *url_, limit_));
+  if (idle_.empty()) idle_.push_back(std::make_unique<Transfer>(multi_, remote_->route, *url_, limit_));
   Lease lease(idle_.back().release(), {this});
   idle_.pop_back();
   return lease;

@@ -73,6 +73,7 @@ class HttpChannel {
   std::shared_ptr<const Url> url_;
   std::size_t limit_;
   std::function<void(bool)> on_person_;
+  std::shared_ptr<Multi> multi_ = std::make_shared<Multi>(*Loop::current());
   std::vector<std::unique_ptr<Transfer>> idle_;
 };
 

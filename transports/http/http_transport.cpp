@@ -166,7 +166,7 @@ ConnectionError HttpTransport::no_reply(const Transfer& transfer) const {
 }
 
 void HttpTransport::later(std::function<void()> job) {
-  shared_loop().defer([self = self_, job = std::move(job)] {
+  Loop::current()->defer([self = self_, job = std::move(job)] {
     if (*self != nullptr) job();
   });
 }
@@ -188,8 +188,8 @@ void HttpTransport::end(ConnectionError why) {
   if (std::exchange(ended_, true)) return;
   closing_ = true;
   outbox_.drop_requests();
-  shared_loop().defer([receiver = receiver_, why = std::move(why)] { receiver->closed(why); });
-  if (on_ready_) shared_loop().defer(std::exchange(on_ready_, nullptr));
+  Loop::current()->defer([receiver = receiver_, why = std::move(why)] { receiver->closed(why); });
+  if (on_ready_) Loop::current()->defer(std::exchange(on_ready_, nullptr));
 }
 
 }  // namespace parley::internal

@@ -62,7 +62,7 @@ class HttpTransport final : public Transport {
   std::optional<Revision> session_revision_;
   std::optional<Url> old_endpoint_;  ///< Where messages go, once the transport is HTTP+SSE.
   std::function<void()> on_ready_;
-  Timer ready_timer_{shared_loop()};
+  Timer ready_timer_{*Loop::current()};
 
   // The coroutines come last, so that they are destroyed first.
   HttpChannel channel_;

@@ -19,7 +19,7 @@ constexpr int most_failed_resumes = 3;
 /// Runs `work` for at most `patience`, and says whether it ended. If so, what it threw is thrown.
 Async<bool> ends_within(std::chrono::milliseconds patience, Async<> work) {
   Signal over;
-  Timer timer(shared_loop());
+  Timer timer(*Loop::current());
   timer.start(patience, [&over] { over.raise(); });
   Async<> running = std::move(work);
   running.start([&over] { over.raise(); });
@@ -82,7 +82,7 @@ Async<> HttpTransport::resume(Letter& letter, SsePosition position) {
   StreamBackoff backoff;
   bool fruitful = true;
   for (int failures = 0; failures < most_failed_resumes;) {
-    co_await sleep_for(shared_loop(), backoff.next(request.position.retry, failures == 0, fruitful));
+    co_await sleep_for(*Loop::current(), backoff.next(request.position.retry, failures == 0, fruitful));
     const HttpChannel::Lease stream = co_await try_to_open(channel_, request);
     fruitful = false;
     if (stream && stream->streaming()) {
@@ -125,7 +125,7 @@ Async<> HttpTransport::listen() {
   HttpRequest request = session_request(Verb::get);
   StreamBackoff backoff;
   for (bool ever_opened = false;;) {
-    const TimePoint began = shared_loop().now();
+    const TimePoint began = Loop::current()->now();
     HttpChannel::Lease stream = co_await try_to_open(channel_, request);
     announce_ready();
     const bool opened = stream && stream->streaming();
@@ -136,7 +136,7 @@ Async<> HttpTransport::listen() {
     if (opened) {
       ever_opened = true;
       const std::size_t messages = co_await read_stream(*stream, nullptr);
-      fruitful = messages != 0 || shared_loop().now() - began > healthy_stream_time;
+      fruitful = messages != 0 || Loop::current()->now() - began > healthy_stream_time;
       request.position = stream->position();
       retry = request.position.retry;
     } else if (stream && is_passing_status(stream->head().status)) {
@@ -152,7 +152,7 @@ Async<> HttpTransport::listen() {
       co_return;
     }
     stream.reset();
-    co_await sleep_for(shared_loop(), backoff.next(retry, opened, fruitful));
+    co_await sleep_for(*Loop::current(), backoff.next(retry, opened, fruitful));
   }
 }
 

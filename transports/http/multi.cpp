@@ -12,11 +12,6 @@ namespace {
 // libcurl's default follows the number of transfers just then, which closes connections between bursts.
 constexpr long most_idle_connections = 512;
 
-std::weak_ptr<Multi>& current_multi() {
-  static auto* const current = new std::weak_ptr<Multi>;  // Never destroyed, like the loop.
-  return *current;
-}
-
 CURLM* new_multi_handle() {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   CURLM* const handle = started == CURLE_OK ? curl_multi_init() : nullptr;
@@ -26,13 +21,7 @@ CURLM* new_multi_handle() {
 
 }  // namespace
 
-std::shared_ptr<Multi> Multi::shared() {
-  std::shared_ptr<Multi> multi = current_multi().lock();
-  if (!multi) current_multi() = multi = std::make_shared<Multi>();
-  return multi;
-}
-
-Multi::Multi() : handle_(new_multi_handle()) {
+Multi::Multi(Loop& loop) : loop_(loop), handle_(new_multi_handle()) {
   curl_multi_setopt(handle_, CURLMOPT_SOCKETFUNCTION, on_socket);
   curl_multi_setopt(handle_, CURLMOPT_SOCKETDATA, this);
   curl_multi_setopt(handle_, CURLMOPT_TIMERFUNCTION, on_timer);
@@ -74,16 +63,16 @@ int Multi::on_socket(CURL* /*easy*/, curl_socket_t socket, int what, void* self,
 void Multi::watch(curl_socket_t socket, int what) {
   Socket& entry = sockets_[socket];
   if (what == CURL_POLL_REMOVE) {
-    if (entry.watch) entry.watch->want(false, false);
+    if (entry.watch) entry.watch->stop();
     if (!entry.ours) sockets_.erase(socket);
     return;
   }
   if (!entry.watch) {
-    entry.watch = std::make_unique<SocketWatch>(socket, [this, socket](SocketWatch::Ready ready) {
-      act(socket, ready == SocketWatch::Ready::to_read ? CURL_CSELECT_IN : CURL_CSELECT_OUT);
+    entry.watch = std::make_unique<Watch>(loop_, socket, [this, socket](Readiness ready) {
+      act(socket, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
     });
   }
-  entry.watch->want((what & CURL_POLL_IN) != 0, (what & CURL_POLL_OUT) != 0);
+  entry.watch->want({.read = (what & CURL_POLL_IN) != 0, .write = (what & CURL_POLL_OUT) != 0});
 }
 
 int Multi::on_timer(CURLM* /*handle*/, long milliseconds, void* self) noexcept {
@@ -92,8 +81,8 @@ int Multi::on_timer(CURLM* /*handle*/, long milliseconds, void* self) noexcept {
   if (milliseconds > 0) {
     multi.timer_.start(std::chrono::milliseconds(milliseconds), [&multi] { multi.act(CURL_SOCKET_TIMEOUT, 0); });
   } else if (milliseconds == 0 && !std::exchange(multi.action_deferred_, true)) {
-    shared_loop().defer([] {
-      const std::shared_ptr<Multi> current = current_multi().lock();
+    multi.loop_.defer([weak = multi.weak_from_this()] {
+      const std::shared_ptr<Multi> current = weak.lock();
       if (current && std::exchange(current->action_deferred_, false)) current->act(CURL_SOCKET_TIMEOUT, 0);
     });
   }

@@ -7,11 +7,10 @@
 #include <unordered_map>
 
 #include "client/runtime/loop.hpp"
-#include "transports/io/socket_watch.hpp"
 
 namespace parley::internal {
 
-/// Drives libcurl on the shared loop, and keeps the connections that all transfers share. It lasts while one of them
+/// Drives libcurl on a loop, and keeps the connections that its transfers share. It lasts while one of them
 /// does. Use it only on the loop.
 class Multi : public std::enable_shared_from_this<Multi> {
  public:
@@ -27,8 +26,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
     ~Job() = default;
   };
 
-  static std::shared_ptr<Multi> shared();
-  Multi();
+  explicit Multi(Loop& loop);
   Multi(const Multi&) = delete;
   Multi& operator=(const Multi&) = delete;
   ~Multi();
@@ -43,7 +41,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
 
  private:
   struct Socket {
-    std::unique_ptr<SocketWatch> watch;
+    std::unique_ptr<Watch> watch;
     bool ours = false;
   };
 
@@ -52,10 +50,11 @@ class Multi : public std::enable_shared_from_this<Multi> {
   void watch(curl_socket_t socket, int what);
   void act(curl_socket_t socket, int events);
 
+  Loop& loop_;
   CURLM* handle_;
   std::unordered_map<curl_socket_t, Socket> sockets_;
   boost::intrusive::list<Job, boost::intrusive::constant_time_size<false>> to_wake_;
-  Timer timer_{shared_loop()};
+  Timer timer_{loop_};
   bool action_deferred_ = false;
 };
 

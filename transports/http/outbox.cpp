@@ -63,7 +63,7 @@ void Outbox::drop_requests() {
 
 void Outbox::tidy_soon() {
   if (std::exchange(tidy_deferred_, true)) return;
-  shared_loop().defer([self = self_] {
+  Loop::current()->defer([self = self_] {
     if (*self != nullptr) (*self)->tidy();
   });
 }

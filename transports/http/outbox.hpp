@@ -30,7 +30,7 @@ struct Letter : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boo
   bool awaited = false;  ///< The client waits for its reply.
   bool started = false;
   bool dropped = false;
-  Timer deadline{shared_loop()};
+  Timer deadline{*Loop::current()};
   Async<> work{};
 };
 

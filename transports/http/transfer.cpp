@@ -32,8 +32,8 @@ void Transfer::set(CURLoption option, auto value) {
     throw UsageError(concat("libcurl refused ", curl_easy_option_by_id(option)->name, ": ", curl_easy_strerror(code)));
 }
 
-Transfer::Transfer(const Route& route, const Url& url, std::size_t limit)
-    : limit_(limit), port_(url.port), parser_(limit) {
+Transfer::Transfer(std::shared_ptr<Multi> multi, const Route& route, const Url& url, std::size_t limit)
+    : multi_(std::move(multi)), limit_(limit), port_(url.port), parser_(limit) {
   if (!easy_) throw std::bad_alloc();
   set(CURLOPT_PRIVATE, static_cast<Multi::Job*>(this));
   set(CURLOPT_ERRORBUFFER, error_.data());

@@ -35,7 +35,7 @@ struct Route {
 class Transfer final : private Multi::Job {
  public:
   /// Its requests must all be to the origin of `url`. `limit` bounds a body or an event.
-  Transfer(const Route& route, const Url& url, std::size_t limit);
+  Transfer(std::shared_ptr<Multi> multi, const Route& route, const Url& url, std::size_t limit);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer();
@@ -82,7 +82,7 @@ class Transfer final : private Multi::Job {
   static std::size_t on_header(char* bytes, std::size_t one, std::size_t size, void* self) noexcept;
   static std::size_t on_body(char* bytes, std::size_t one, std::size_t size, void* self) noexcept;
 
-  std::shared_ptr<Multi> multi_ = Multi::shared();
+  std::shared_ptr<Multi> multi_;
   std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed_url_{nullptr, curl_url_cleanup};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
   std::size_t limit_;

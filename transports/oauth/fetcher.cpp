@@ -13,7 +13,7 @@ constexpr std::chrono::seconds fetch_patience{30};
 constexpr int most_metadata_redirects = 3;
 
 Async<std::vector<Zone>> zones_of_host(const std::string& host) {
-  return outside([host] { return look_up_zones(host); });
+  return outside(*Loop::current(), [host] { return look_up_zones(host); });
 }
 
 }  // namespace
@@ -45,7 +45,8 @@ Async<Fetched> Fetcher::get(std::string text) const {
 Async<Fetched> Fetcher::fetch(Verb verb, const Url& url, const Headers& headers, std::string_view body) const {
   const bool own_origin = url.origin == server_.url.origin;
   const Route elsewhere{.tls = {.ca_file = server_.route.tls.ca_file}, .proxy = server_.route.proxy};
-  Transfer transfer(own_origin ? server_.route : elsewhere, url, Limits::mebibyte);
+  Transfer transfer(std::make_shared<Multi>(*Loop::current()), own_origin ? server_.route : elsewhere, url,
+                    Limits::mebibyte);
   transfer.confine(nearest_, fetch_patience);
   transfer.headers().add("Accept", "application/json");
   transfer.headers().add(headers);

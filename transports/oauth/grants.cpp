@@ -45,7 +45,8 @@ Async<Credentials> Grants::unattended(Credentials wanted, std::stop_token stop) 
   form["grant_type"] = "urn:ietf:params:oauth:grant-type:jwt-bearer";
   std::string assertion;
   if (const auto* workload = std::get_if<JwtBearer>(&options_.grant)) {
-    auto asking = outside([ask = workload->assertion, issuer = found_.issuer.issuer] { return ask(issuer); }, stop);
+    auto asking = outside(
+        *Loop::current(), [ask = workload->assertion, issuer = found_.issuer.issuer] { return ask(issuer); }, stop);
     assertion = co_await asking;
   } else if (const auto* enterprise = std::get_if<EnterpriseManaged>(&options_.grant)) {
     assertion = co_await identity_assertion(*enterprise, wanted.scope, stop);
@@ -58,7 +59,7 @@ Async<Credentials> Grants::unattended(Credentials wanted, std::stop_token stop) 
 
 Async<std::string> Grants::identity_assertion(const EnterpriseManaged& grant, std::string scope,
                                               std::stop_token stop) const {
-  const std::string id_token = co_await outside(grant.id_token, stop);
+  const std::string id_token = co_await outside(*Loop::current(), grant.id_token, stop);
   Form form;
   form["grant_type"] = "urn:ietf:params:oauth:grant-type:token-exchange";
   form["requested_token_type"] = "urn:ietf:params:oauth:token-type:id-jag";
@@ -96,10 +97,11 @@ Async<Credentials> Grants::with_client(Credentials wanted, std::string redirect_
 Async<std::string> Grants::visit(const Login& login, std::string url, std::stop_source stop) const {
   std::stop_source give_up;
   const std::stop_callback forward(stop.get_token(), [&give_up] { give_up.request_stop(); });
-  Timer timer(shared_loop());
+  Timer timer(*Loop::current());
   timer.start(options_.login_timeout, [&give_up] { give_up.request_stop(); });
-  auto visiting =
-      outside([login, url, token = give_up.get_token()] { return login.visit(url, token); }, give_up.get_token());
+  auto visiting = outside(
+      *Loop::current(), [login, url, token = give_up.get_token()] { return login.visit(url, token); },
+      give_up.get_token());
   try {
     co_return co_await visiting;
   } catch (...) {
@@ -114,7 +116,7 @@ Async<Credentials> Grants::log_in(Credentials wanted, std::stop_source stop,
   if (!issuer.pkce)
     throw AuthorizationError(concat(in_quotes(issuer.issuer), " does not declare PKCE with S256, which MCP requires"));
   const Url page = co_await fetcher_.admit(issuer.authorization_endpoint);
-  const Login login = co_await outside(options_.browser, stop.get_token());
+  const Login login = co_await outside(*Loop::current(), options_.browser, stop.get_token());
   const Credentials credentials = co_await with_client(wanted, login.redirect_uri);
 
   const std::string verifier = random_text();

@@ -16,19 +16,21 @@ class StoreEntry {
   ~StoreEntry() { unlock(); }
 
   Async<Credentials> lock_and_load() {
-    return outside([this] {
+    return outside(*Loop::current(), [this] {
       lock_ = store_->lock(key_);
       return store_->load(key_).value_or(Credentials());
     });
   }
   Async<> save(const Credentials& credentials) {
-    return outside([this, credentials] {
+    return outside(*Loop::current(), [this, credentials] {
       if (!lock_) lock_ = store_->lock(key_);
       store_->save(key_, credentials);
     });
   }
   void unlock() {
-    if (lock_) shared_loop().run_outside([store = store_, lock = std::move(lock_)]() mutable { lock.reset(); });
+    if (lock_)
+      Loop::current()->run_outside(WorkKind::library,
+                                   [store = store_, lock = std::move(lock_)]() mutable { lock.reset(); });
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/runtime/loop.hpp"
 #include "parley/spawn.hpp"
 
 namespace parley::internal {
@@ -40,7 +41,7 @@ class Child {
     ~Events() = default;
   };
 
-  /// Kills whatever is left. The object itself lasts until Asio's handlers have let go of it.
+  /// Kills whatever is left. The object itself lasts until the process has been reaped.
   struct Abandon {
     std::shared_ptr<Child> shared;
     void operator()(Child* child) const noexcept { child->abandon(); }
@@ -48,7 +49,7 @@ class Child {
   using Owner = std::unique_ptr<Child, Abandon>;
 
   /// Throws `ConnectionError` if the program cannot be started.
-  static Owner launch(const Command& command, Events& events);
+  static Owner launch(Loop& loop, const Command& command, Events& events);
   virtual ~Child() = default;
 
   /// Takes as many bytes as it can without blocking. If that is not all, `on_writable` follows.

@@ -1,81 +1,89 @@
 #include <fcntl.h>
-#include <sys/wait.h>
 
-#include <array>
-#include <boost/asio/posix/stream_descriptor.hpp>
-#include <boost/asio/post.hpp>
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <thread>
 
-#include "transports/io/io_loop.hpp"
-#include "transports/stdio/boost_process.hpp"
+#include "transports/stdio/exit_watch_posix.hpp"
 #include "transports/stdio/launch_posix.hpp"
 
 namespace parley::internal {
 namespace {
 
-namespace asio = boost::asio;
-using ErrorCode = boost::system::error_code;
-using PipeEnd = asio::posix::basic_stream_descriptor<asio::io_context::executor_type>;
-
 constexpr std::size_t default_pipe_bytes = 65536;
 
-// A larger pipe moves large messages up to three times as fast. It counts against a quota that all of a user's pipes
-// share, so only one that has filled up gets it.
-void enlarge_pipe([[maybe_unused]] PipeEnd& pipe, bool& enlarged) {
-  if (std::exchange(enlarged, true)) return;
-#ifdef F_SETPIPE_SZ
-  ::fcntl(pipe.native_handle(), F_SETPIPE_SZ, 1 << 20);
-#endif
-}
+/// Our end of one of the child's pipes.
+struct PipeEnd {
+  PipeEnd(Loop& loop, Descriptor end, std::function<void(Readiness)> on_ready)
+      : descriptor(std::move(end)), watch(loop, descriptor.get(), std::move(on_ready)) {}
 
-ExitStatus exit_status_of(int status) {
-  return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)} : ExitStatus{.code = WEXITSTATUS(status)};
-}
+  [[nodiscard]] bool is_open() const noexcept { return descriptor.get() >= 0; }
+
+  void close() noexcept {
+    watch.stop();
+    descriptor = Descriptor();
+  }
+
+  // A larger pipe moves large messages up to three times as fast. It counts against a quota that all of a user's pipes
+  // share, so only one that has filled up gets it.
+  void enlarge() noexcept {
+    if (std::exchange(enlarged, true)) return;
+#ifdef F_SETPIPE_SZ
+    ::fcntl(descriptor.get(), F_SETPIPE_SZ, 1 << 20);
+#endif
+  }
+
+  Descriptor descriptor;
+  Watch watch;
+  bool enlarged = false;
+};
 
 class PosixChild final : public Child, public std::enable_shared_from_this<PosixChild> {
  public:
-  PosixChild(Launched launched, Events& events)
-      : events_(&events),
+  PosixChild(Loop& loop, Launched launched, Events& events)
+      : loop_(loop),
+        events_(&events),
         pid_(launched.pid),
-        input_(shared_io_context(), launched.input.release()),
+        input_(loop, std::move(launched.input), [this](Readiness /*ready*/) { on_writable(); }),
         input_reader_(std::move(launched.input_reader)),
-        outputs_{Output(*this, Stream::out, std::move(launched.output)),
-                 Output(*this, Stream::err, std::move(launched.errors))} {}
+        output_(loop, std::move(launched.output), [this](Readiness /*ready*/) { read(Stream::out); }),
+        errors_(loop, std::move(launched.errors), [this](Readiness /*ready*/) { read(Stream::err); }) {}
 
   void start() {
-    watch_exit();
-    for (Output& output : outputs_) await_output(output);
+    output_.watch.want({.read = true});
+    errors_.watch.want({.read = true});
+    exit_watch_ = ExitWatch::start(loop_, pid_, [weak = weak_from_this()](const ExitStatus& status) {
+      if (const auto self = weak.lock(); self && self->events_ != nullptr) self->events_->on_exit(status);
+    });
   }
 
   void abandon() noexcept override {
     events_ = nullptr;
     signal_group(SIGKILL);
     close_input();
-    for (Output& output : outputs_) output.unlink(), close(output.pipe);
+    output_.close();
+    errors_.close();
   }
 
   std::size_t write(std::string_view bytes) override {
-    const auto written =
-        static_cast<std::size_t>(std::max<ssize_t>(::write(input_.native_handle(), bytes.data(), bytes.size()), 0));
-    if (written == bytes.size()) return written;
-    enlarge_pipe(input_, input_enlarged_);
-    input_.async_wait(PipeEnd::wait_write, [self = shared_from_this()](const ErrorCode& error) {
-      if (!error && self->events_ != nullptr) self->events_->on_writable();
-    });
+    const ssize_t result = ::write(input_.descriptor.get(), bytes.data(), bytes.size());
+    const auto written = static_cast<std::size_t>(std::max<ssize_t>(result, 0));
+    if (written < bytes.size() && input_.is_open()) {
+      input_.enlarge();
+      input_.watch.want({.write = true});
+    }
     return written;
   }
 
   void close_input() noexcept override {
-    close(input_);
+    input_.close();
     input_reader_ = Descriptor();
   }
 
   void stop_reading() override {
-    stopping_ = true;
-    ErrorCode ignored;
-    for (Output& output : outputs_) output.pipe.cancel(ignored);
+    loop_.defer([self = shared_from_this()] {
+      for (const Stream stream : {Stream::out, Stream::err}) self->drain(stream);
+    });
   }
 
   bool any_alive() override { return signal_group(0); }
@@ -83,22 +91,7 @@ class PosixChild final : public Child, public std::enable_shared_from_this<Posix
   void kill() override { signal_group(SIGKILL); }
 
  private:
-  struct Output final : BusyInput {
-    Output(PosixChild& owner, Stream which, Descriptor descriptor)
-        : process(owner), stream(which), pipe(shared_io_context(), descriptor.release()) {}
-    bool try_read() override { return process.read(*this); }
-
-    PosixChild& process;
-    Stream stream;
-    PipeEnd pipe;
-    bool enlarged = false;
-    int last_reads = 5;  ///< After `stop_reading`: more than a full pipe takes, yet an end if something still writes.
-  };
-
-  static void close(PipeEnd& pipe) noexcept {
-    ErrorCode ignored;
-    pipe.close(ignored);
-  }
+  PipeEnd& pipe_of(Stream stream) noexcept { return stream == Stream::out ? output_ : errors_; }
 
   /// Returns whether anything was there to get it. Once the group is empty, its number may go to another.
   bool signal_group(int signal) noexcept {
@@ -106,77 +99,55 @@ class PosixChild final : public Child, public std::enable_shared_from_this<Posix
     return !group_gone_;
   }
 
-  void await_output(Output& output) {
-    output.pipe.async_wait(PipeEnd::wait_read, [self = shared_from_this(), &output](const ErrorCode& /*cancelled*/) {
-      if (self->events_ != nullptr) self->read(output);
-    });
+  void on_writable() {
+    input_.watch.stop();
+    events_->on_writable();
   }
 
-  // One read a turn, to let the others run, into a buffer that all connections share.
-  bool read(Output& output) {
-    static std::array<char, 4 * default_pipe_bytes> buffer;
-    const ssize_t size = ::read(output.pipe.native_handle(), buffer.data(), buffer.size());
-    if (size < 0 && errno == EAGAIN && !stopping_) return await_output(output), false;
-    if (size > 0) {
-      const auto bytes = static_cast<std::size_t>(size);
-      if (bytes > default_pipe_bytes / 2) enlarge_pipe(output.pipe, output.enlarged);
-      events_->on_output(output.stream, {buffer.data(), bytes});
-      if (!stopping_ || output.last_reads-- > 0) return output.try_again_soon(), true;
+  /// Reads once, so that timers and the other stream get their turn. Returns whether there was anything.
+  bool read(Stream stream) {
+    PipeEnd& pipe = pipe_of(stream);
+    const std::span<char> buffer = loop_.read_buffer();
+    const ssize_t size = ::read(pipe.descriptor.get(), buffer.data(), buffer.size());
+    if (size <= 0) {
+      if (size == 0 || (errno != EAGAIN && errno != EINTR)) end(stream);
+      return false;
     }
-    close(output.pipe);
-    events_->on_output_end(output.stream);
+    const auto bytes = static_cast<std::size_t>(size);
+    if (bytes > default_pipe_bytes / 2) pipe.enlarge();
+    if (stream == Stream::out) pipe.watch.expect_more_input();
+    events_->on_output(stream, {buffer.data(), bytes});
     return true;
   }
 
-  void watch_exit() {
-    try {
-      process_.emplace(shared_io_context().get_executor(), pid_);
-    } catch (const boost::system::system_error&) {
-      // Some containers refuse `pidfd_open`. The alternative to a thread would be to take over SIGCHLD.
-      return std::thread([self = shared_from_this()]() mutable { wait_on_thread(std::move(self)); }).detach();
-    }
-    // Asio may have given the new descriptor the record of a closed one whose event is still queued. Boost would take
-    // that event for the exit, and block the loop in `waitpid`. Waiting starts behind it in the queue.
-    asio::post(shared_io_context(), [self = shared_from_this()] { self->await_exit(); });
+  void drain(Stream stream) {
+    // More than a full pipe takes, yet an end if something still writes.
+    int reads_left = 6;
+    while (pipe_of(stream).is_open() && reads_left > 0 && read(stream)) --reads_left;
+    if (pipe_of(stream).is_open()) end(stream);
   }
 
-  void await_exit() {
-    process_->async_wait([self = shared_from_this()](const ErrorCode& error, int /*code*/) {
-      const ExitStatus status = error ? ExitStatus{} : exit_status_of(self->process_->native_exit_code());
-      self->process_->detach();
-      self->exited(status);
-    });
+  void end(Stream stream) {
+    pipe_of(stream).close();
+    exit_watch_->expect_exit();
+    events_->on_output_end(stream);
   }
 
-  static void wait_on_thread(std::shared_ptr<PosixChild> self) {
-    int status = 0;
-    pid_t reaped = -1;
-    do {
-      reaped = ::waitpid(self->pid_, &status, 0);
-    } while (reaped < 0 && errno == EINTR);
-    shared_loop().post(
-        [self = std::move(self), known = reaped < 0 ? ExitStatus{} : exit_status_of(status)] { self->exited(known); });
-  }
-
-  void exited(const ExitStatus& status) {
-    if (events_ != nullptr) events_->on_exit(status);
-  }
-
+  Loop& loop_;
   Events* events_;
   const pid_t pid_;
-  std::optional<boost::process::v2::process> process_;
+  std::shared_ptr<ExitWatch> exit_watch_;
   PipeEnd input_;
   Descriptor input_reader_;
-  std::array<Output, 2> outputs_;
-  bool input_enlarged_ = false;
-  bool stopping_ = false;
+  PipeEnd output_;
+  PipeEnd errors_;
   bool group_gone_ = false;
 };
 
 }  // namespace
 
-Child::Owner Child::launch(const Command& command, Events& events) {
-  const auto child = std::make_shared<PosixChild>(launch_process(command), events);
+Child::Owner Child::launch(Loop& loop, const Command& command, Events& events) {
+  const auto child = std::make_shared<PosixChild>(loop, launch_process(command), events);
   Owner owner(child.get(), {child});
   child->start();
   return owner;

@@ -1,9 +1,8 @@
 #include <array>
 #include <boost/asio/windows/object_handle.hpp>
 #include <boost/asio/windows/stream_handle.hpp>
-#include <boost/asio/write.hpp>
 
-#include "transports/io/io_loop.hpp"
+#include "client/runtime/reactor.hpp"
 #include "transports/stdio/launch_windows.hpp"
 
 namespace parley::internal {
@@ -17,22 +16,34 @@ constexpr std::size_t largest_write = 1 << 20;
 constexpr std::size_t largest_read = 65536;
 
 class WindowsChild final : public Child, public std::enable_shared_from_this<WindowsChild> {
+  /// A handler for Asio, which calls it on the reactor's thread. It keeps the child alive, and moves on to its loop.
+  template <class Handler>
+  struct OnLoop {
+    OnLoop(WindowsChild& owner, Handler next) : child(owner.shared_from_this()), handler(std::move(next)) {}
+    void operator()(auto... outcome) const {
+      child->loop_->post([self = *this, outcome...] { self.handler(outcome...); });
+    }
+
+    std::shared_ptr<WindowsChild> child;
+    Handler handler;
+  };
+
  public:
-  WindowsChild(Launched launched, Events& events)
-      : events_(&events),
+  WindowsChild(Loop& loop, asio::io_context& context, Launched launched, Events& events)
+      : loop_(loop.shared_from_this()),
+        events_(&events),
         job_(std::move(launched.job)),
-        process_(shared_io_context(), launched.process.release()),
-        input_(shared_io_context(), launched.input.release()),
-        outputs_{Output{Stream::out, PipeEnd(shared_io_context(), launched.output.release())},
-                 Output{Stream::err, PipeEnd(shared_io_context(), launched.errors.release())}} {}
+        process_(context, launched.process.release()),
+        input_(context, launched.input.release()),
+        outputs_{Output{Stream::out, PipeEnd(context, launched.output.release())},
+                 Output{Stream::err, PipeEnd(context, launched.errors.release())}} {}
 
   void start() {
-    process_.async_wait([self = shared_from_this()](const ErrorCode& error) {
+    process_.async_wait(OnLoop(*this, [this](const ErrorCode& error) {
       DWORD code = 0;
-      const bool known = !error && ::GetExitCodeProcess(self->process_.native_handle(), &code);
-      if (self->events_ != nullptr)
-        self->events_->on_exit(known ? ExitStatus{.code = static_cast<int>(code)} : ExitStatus{});
-    });
+      const bool known = !error && ::GetExitCodeProcess(process_.native_handle(), &code);
+      if (events_ != nullptr) events_->on_exit(known ? ExitStatus{.code = static_cast<int>(code)} : ExitStatus{});
+    }));
     for (Output& output : outputs_) read(output);
   }
 
@@ -49,9 +60,7 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
     more_to_write_ = taken < bytes.size();
     if (taken == 0) return 0;
     writing_ = bytes.substr(0, taken);
-    // A failure means that the child has stopped reading, which its exit or a timeout will show.
-    asio::async_write(input_, asio::buffer(writing_),
-                      [self = shared_from_this()](const ErrorCode&, std::size_t) { self->on_written(); });
+    write_rest();
     return taken;
   }
 
@@ -94,6 +103,20 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
     return ::PeekNamedPipe(pipe.native_handle(), nullptr, 0, nullptr, &available, nullptr) && available != 0;
   }
 
+  // Not `async_write`, whose further writes would start on the reactor's thread.
+  void write_rest() {
+    input_.async_write_some(asio::buffer(writing_), OnLoop(*this, [this](const ErrorCode& error, std::size_t size) {
+                              writing_.erase(0, size);
+                              // A failure means that the child has stopped reading, which its exit or a timeout will
+                              // show.
+                              if (error || writing_.empty()) {
+                                on_written();
+                              } else {
+                                write_rest();
+                              }
+                            }));
+  }
+
   void on_written() {
     std::string().swap(writing_);
     if (input_ended_) close(input_);
@@ -102,19 +125,23 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
 
   void read(Output& output) {
     output.pipe.async_read_some(asio::buffer(output.buffer),
-                                [self = shared_from_this(), &output](const ErrorCode& error, std::size_t size) {
-                                  if (self->events_ != nullptr) self->on_read(output, error, size);
-                                });
+                                OnLoop(*this, [this, &output](const ErrorCode& error, std::size_t size) {
+                                  if (events_ != nullptr) on_read(output, error, size);
+                                }));
   }
 
   void on_read(Output& output, const ErrorCode& error, std::size_t size) {
     if (size != 0) events_->on_output(output.stream, {output.buffer.data(), size});
     if (size == output.buffer.size()) output.buffer.resize(largest_read);
-    if (stopping_ ? output.last_reads-- > 0 && has_bytes(output.pipe) : !error) return read(output);
-    close(output.pipe);
-    events_->on_output_end(output.stream);
+    if (stopping_ ? output.last_reads-- > 0 && has_bytes(output.pipe) : !error) {
+      read(output);
+    } else {
+      close(output.pipe);
+      events_->on_output_end(output.stream);
+    }
   }
 
+  const std::shared_ptr<Loop> loop_;
   Events* events_;
   OwnedHandle job_;
   asio::windows::object_handle process_;
@@ -128,8 +155,8 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
 
 }  // namespace
 
-Child::Owner Child::launch(const Command& command, Events& events) {
-  const auto child = std::make_shared<WindowsChild>(launch_process(command), events);
+Child::Owner Child::launch(Loop& loop, const Command& command, Events& events) {
+  const auto child = std::make_shared<WindowsChild>(loop, loop.reactor()->context(), launch_process(command), events);
   Owner owner(child.get(), {child});
   child->start();
   return owner;

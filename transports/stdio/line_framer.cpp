@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/base/tail.hpp"
 #include "client/json/parse.hpp"
 #include "client/protocol/salvage.hpp"
 
 namespace parley::internal {
 namespace {
+// One that takes more than a single read from an ordinary pipe.
 constexpr std::size_t large_line = 65536;
-}
+}  // namespace
 
 void LineFramer::feed(std::string_view bytes) {
   for (std::size_t end = bytes.find('\n'); end != std::string_view::npos; end = bytes.find('\n')) {
@@ -41,16 +43,17 @@ void LineFramer::append(std::string_view bytes, bool is_last) {
     oversized_head_ = line_.substr(0, salvage_bytes).append(bytes.substr(0, salvage_bytes)).substr(0, salvage_bytes);
     receiver_.oversized(oversized_head_, "", excess_);
   }
-  const auto end_of = [](std::string_view text) {
-    return text.substr(text.size() - std::min(text.size(), salvage_bytes));
-  };
-  std::string(end_of(std::string(end_of(line_)).append(end_of(bytes)))).swap(line_);
+  std::string tail(last_bytes(line_, salvage_bytes));
+  append_to_tail(tail, bytes, salvage_bytes);
+  line_.swap(tail);
 }
 
 void LineFramer::end_line() {
   std::string line = std::exchange(line_, {});
-  if (!oversized_head_.empty())
-    return receiver_.oversized(std::exchange(oversized_head_, {}), std::move(line), excess_);
+  if (!oversized_head_.empty()) {
+    receiver_.oversized(std::exchange(oversized_head_, {}), std::move(line), excess_);
+    return;
+  }
   if (line.size() > large_line) last_large_size_ = line.size();
   if (line.ends_with('\r')) line.pop_back();
   receiver_.receive(std::move(line));

@@ -59,7 +59,7 @@ parley::Endpoint parley::spawn(std::string program, std::vector<std::string> arg
   const auto open = [command, secrets](std::shared_ptr<Receiver> receiver, const Limits& limits) {
     // The host may have set a variable since.
     if (command.options.inherit_env) internal::add_inherited_secrets(command.options, secrets);
-    return internal::open_stdio(command, std::move(receiver), limits);
+    return internal::open_stdio(command, std::move(receiver), limits, secrets);
   };
   return {.name = command.program, .open = open, .secrets = secrets};
 }

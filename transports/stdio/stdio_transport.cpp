@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/base/tail.hpp"
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
 #include "client/runtime/loop.hpp"
@@ -13,20 +14,27 @@ namespace {
 
 using std::chrono::milliseconds;
 
+// Room for a stack trace.
 constexpr std::size_t stderr_tail_bytes = 4096;
+// A burst of small requests fits, so their queue is never allocated again. An idle connection keeps no more.
 constexpr std::size_t kept_queue_bytes = 16384;
-/// For an exit that is surely coming: after SIGKILL, or after the end of stdout.
-constexpr milliseconds exit_patience{200};
+// For an exit that is surely coming: after SIGKILL, or after the end of stdout.
+constexpr milliseconds longest_exit{1000};
+// For descendants that outlive the server and hold none of its pipes. They have had its whole shutdown to leave.
+constexpr milliseconds orphan_grace{100};
 
 class StdioTransport final : public Transport, private Child::Events {
  public:
-  StdioTransport(const Command& command, std::shared_ptr<Receiver> receiver, const Limits& limits)
-      : name_(command.program),
+  StdioTransport(Loop& loop, const Command& command, std::shared_ptr<Receiver> receiver, const Limits& limits,
+                 const Secrets& secrets)
+      : loop_(loop),
+        name_(command.program),
         grace_(command.options.grace),
         max_queue_bytes_(limits.send_queue_bytes),
         receiver_(std::move(receiver)),
         framer_(*receiver_, limits.message_bytes),
-        child_(Child::launch(command, *this)) {}
+        stderr_redactor_(secrets),
+        child_(Child::launch(loop, command, *this)) {}
 
   void send(const Outgoing& message) override {
     std::string_view text = message.text;
@@ -37,11 +45,12 @@ class StdioTransport final : public Transport, private Child::Events {
       blocked_ = !text.empty();
     }
     // Whatever else this turn of the loop sends goes out in the same write.
-    if (queue_.empty() && !blocked_) shared_loop().defer([this] { flush(); });
+    if (queue_.empty() && !blocked_) loop_.defer([this] { flush(); });
     queue_.reserve(queue_.size() + text.size() + 1);
     queue_.append(text) += '\n';
   }
 
+  // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/stdio#shutdown
   void close() override {
     if (std::exchange(closing_, true) || finishing_) return;
     if (queue_.empty()) child_->close_input();
@@ -62,16 +71,18 @@ class StdioTransport final : public Transport, private Child::Events {
   void on_writable() override { flush(); }
 
   void on_output(Child::Stream stream, std::string_view bytes) override {
-    if (stream == Child::Stream::out) return framer_.feed(bytes);
-    receiver_->server_output(std::string(bytes));
-    stderr_tail_.append(bytes.substr(bytes.size() - std::min(bytes.size(), stderr_tail_bytes)));
-    stderr_tail_.erase(0, stderr_tail_.size() - std::min(stderr_tail_.size(), stderr_tail_bytes));
+    if (stream == Child::Stream::out) {
+      framer_.feed(bytes);
+    } else {
+      receiver_->server_output(std::string(bytes));
+      append_to_tail(stderr_tail_, stderr_redactor_.push(bytes), stderr_tail_bytes);
+    }
   }
 
   void on_output_end(Child::Stream stream) override {
     --open_streams_;
     if (stream == Child::Stream::out) framer_.finish();
-    if (stream == Child::Stream::out && !closing_ && !finishing_) timer_.start(exit_patience * 5, [this] { finish(); });
+    if (stream == Child::Stream::out && !closing_ && !finishing_) timer_.start(longest_exit, [this] { finish(); });
     advance();
   }
 
@@ -88,20 +99,20 @@ class StdioTransport final : public Transport, private Child::Events {
       finish();
     } else if (exited_ && open_streams_ == 0) {
       // What is left holds no pipe, so nothing would tell us that it has gone.
-      ask_to_stop(exit_patience / 2);
+      ask_to_stop(orphan_grace);
     }
   }
 
-  void ask_to_stop(milliseconds patience) {
+  void ask_to_stop(milliseconds time_left) {
     child_->ask_to_stop();
-    timer_.start(patience, [this] { finish(); });
+    timer_.start(time_left, [this] { finish(); });
   }
 
   void finish() {
     finishing_ = true;
     child_->kill();
     child_->stop_reading();
-    timer_.start(exit_patience * 5, [this] { report(); });
+    timer_.start(longest_exit, [this] { report(); });
     advance();
   }
 
@@ -112,22 +123,25 @@ class StdioTransport final : public Transport, private Child::Events {
                             : status.signal ? "was killed by signal " + std::to_string(*status.signal)
                             : status.code   ? "exited with code " + std::to_string(*status.code)
                                             : "exited";
-    receiver_->closed(
-        ConnectionError(concat("the server ", in_quotes(name_), " ", how),
-                        {.exit_code = status.code, .signal = status.signal, .stderr_tail = repair_utf8(stderr_tail_)}));
+    receiver_->closed(ConnectionError(concat("the server ", in_quotes(name_), " ", how),
+                                      {.exit_code = status.code,
+                                       .signal = status.signal,
+                                       .stderr_tail = repair_utf8(stderr_tail_ + stderr_redactor_.finish())}));
   }
 
+  Loop& loop_;
   std::string name_;
   milliseconds grace_;
   std::size_t max_queue_bytes_;
   std::shared_ptr<Receiver> receiver_;
   LineFramer framer_;
-  Timer timer_{shared_loop()};
+  Timer timer_{loop_};
 
   std::string queue_;
   std::size_t written_ = 0;
   bool blocked_ = false;
 
+  RedactingStream stderr_redactor_;  ///< Or the tail could start in the middle of a secret.
   std::string stderr_tail_;
   std::optional<ExitStatus> status_;
   int open_streams_ = 2;
@@ -139,9 +153,9 @@ class StdioTransport final : public Transport, private Child::Events {
 
 }  // namespace
 
-std::unique_ptr<Transport> open_stdio(const Command& command, std::shared_ptr<Receiver> receiver,
-                                      const Limits& limits) {
-  return std::make_unique<StdioTransport>(command, std::move(receiver), limits);
+std::unique_ptr<Transport> open_stdio(const Command& command, std::shared_ptr<Receiver> receiver, const Limits& limits,
+                                      const Secrets& secrets) {
+  return std::make_unique<StdioTransport>(*Loop::current(), command, std::move(receiver), limits, secrets);
 }
 
 }  // namespace parley::internal

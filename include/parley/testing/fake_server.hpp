@@ -58,8 +58,8 @@ class FakeRequest {
   Json message_;
 };
 
-/// Answers a request, now or later. It runs on the I/O loop, so it must not block. An `RpcError` that it throws becomes
-/// the reply.
+/// Answers a request, now or later. It runs on its client's loop, so it must not block. An `RpcError` that it throws
+/// becomes the reply.
 using Script = std::function<void(const FakeRequest&)>;
 
 /// Something that goes wrong with a request.

@@ -158,7 +158,10 @@ TEST_CASE("a slow callback's queue is bounded, and the loss is reported") {
   std::size_t delivered = 0;
   const Client client =
       connect(server.endpoint(), {.on_diagnostic = diagnostics.sink(), .limits = {.callback_queue_bytes = 50'000}});
-  const Subscription log = client.logging().watch([&](const LogMessage&) { release.wait(), ++delivered; });
+  const Subscription log = client.logging().watch([&](const LogMessage&) {
+    release.wait();
+    ++delivered;
+  });
   for (int line = 0; line < 1000; ++line) server.notify("notifications/message", {{"level", "info"}, {"data", line}});
   CHECK(diagnostics.wait().kind == DiagnosticKind::callbacks_dropped);
   client.ping();
@@ -224,6 +227,137 @@ TEST_CASE("the fake's faults: delay and garbage") {
   CHECK_THROWS_AS(client.tools().call("t"), ProtocolError);
   CHECK(delayed.get().text() == "done");
   CHECK_THROWS_AS(server.wait_for("never", 1, 1ms), TimeoutError);
+}
+
+TEST_CASE("wait_for gives up without ending the call") {
+  Events<FakeRequest> held;
+  FakeServer server = echo_server();
+  server.tool({.name = "held"}, held.sink());
+  const Client client = connect(server.endpoint());
+  auto call = client.tools().call_async("held");
+  CHECK(!call.wait_for(0ms));
+  CHECK(!call.wait_for(2ms));
+  held.wait().reply_text("late");
+  CHECK(call.wait_for(Duration::max()));
+  CHECK(call.get().text() == "late");
+}
+
+TEST_CASE("reset and close return only after a running callback has") {
+  for (const bool by_close : {false, true}) {
+    const FakeServer server = echo_server();
+    Events<int> entered;
+    std::atomic<bool> returned = false;
+    const Client client = connect(server.endpoint());
+    Subscription watching = client.tools().watch([&] {
+      entered.add(0);
+      if (!by_close) server.wait_for("notifications/cancelled");
+      // Time enough for an owner that does not wait to get ahead.
+      for (int ping = 0; ping < 200; ++ping) static_cast<void>(client.ping_async().wait_for(1s));
+      returned = true;
+    });
+    server.notify("notifications/tools/list_changed");
+    entered.wait();
+    if (by_close) {
+      client.close();
+    } else {
+      watching.reset();
+    }
+    CHECK(returned);
+  }
+}
+
+TEST_CASE("close waits for the callbacks of the calls that it fails") {
+  FakeServer server = echo_server();
+  server.tool({.name = "held"}, [](const FakeRequest&) {});
+  std::atomic<int> failed = 0;
+  const Client client = connect(server.endpoint());
+  for (int call = 0; call < 500; ++call)
+    client.tools().call_async("held").then([&](const Outcome<ToolResult>& outcome) { failed += outcome ? 0 : 1; });
+  client.close();
+  CHECK(failed == 500);
+}
+
+TEST_CASE("two callbacks may each close the other's client") {
+  Events<int> entered;
+  Events<int> done;
+  const std::array clients{connect(echo_server().endpoint()), connect(echo_server().endpoint())};
+  for (const std::size_t own : {0U, 1U}) {
+    clients.at(own).ping_async().then([&, own](const auto&) {
+      entered.add(0);
+      entered.wait(2);
+      clients.at(1 - own).close();
+      done.add(1);
+    });
+  }
+  CHECK(done.wait(2) == 1);
+}
+
+TEST_CASE("no call runs the executor on the caller's thread") {
+  Events<std::function<void()>> jobs;
+  std::mutex shared_with_executor;
+  const auto executor = [&](std::function<void()> job) {
+    const std::lock_guard lock(shared_with_executor);
+    jobs.add(std::move(job));
+  };
+  const Client client =
+      connect(echo_server().endpoint(), {.on_trace = [](Direction, std::string_view) {}, .executor = executor});
+  bool done = false;
+  {
+    const std::lock_guard lock(shared_with_executor);
+    client.ping();
+    auto call = client.ping_async();
+    REQUIRE(call.wait_for(30s));
+    call.then([&](const auto&) { done = true; });
+  }
+  for (std::size_t next = 1; !done; ++next) jobs.wait(next)();
+}
+
+TEST_CASE("progress that is still queued is dropped once the call is cancelled or its time is up") {
+  for (const bool by_cancel : {false, true}) {
+    const Client client = connect(echo_server().endpoint());
+    std::stop_source stop;
+    Events<int> entered;
+    Events<int> go;
+    const auto report = [&](const Progress&) {
+      entered.add(0);
+      go.wait();
+    };
+    constexpr Duration timeout = 300ms;
+    auto call = client.tools().call_async(
+        "steps", {}, {.timeout = by_cancel ? 1min : timeout, .stop = stop.get_token(), .on_progress = report});
+    entered.wait();
+    if (by_cancel) {
+      stop.request_stop();
+    } else {
+      // A later call with the same limit tells when the time is up.
+      FakeServer silent = echo_server();
+      silent.inject("tools/call", {.kind = Fault::Kind::drop});
+      CHECK_THROWS_AS(connect(silent.endpoint()).tools().call("t", {}, {.timeout = timeout}), TimeoutError);
+    }
+    go.add(0);
+    Events<int> ended;
+    call.then([&](const auto&) { ended.add(0); });
+    ended.wait();
+    CHECK(entered.size() == 1);
+  }
+}
+
+TEST_CASE("a check that is slow keeps no timeout of its connection waiting") {
+  FakeServer server = echo_server();
+  const Json schema = {{"type", "object"}, {"properties", {{"text", {{"pattern", R"(\w{60000}!)"}}}}}};
+  std::string text;
+  for (int run = 0; run < 200; ++run) text += std::string(59'999, 'a') + "!";
+  server.tool({.name = "slow", .output_schema = schema}, [&](const FakeRequest& call) {
+    call.reply({{"structuredContent", {{"text", text}}}});
+  });
+  const Client client = connect(server.endpoint());
+  client.tools().list();
+  auto slow = client.tools().call_async("slow");
+  server.wait_for("tools/call");
+  client.ping();
+  CHECK(!slow.ready());
+  slow.cancel();
+  CHECK_THROWS_AS(slow.get(), CancelledError);
 }
 
 }  // namespace

@@ -183,5 +183,24 @@ TEST_CASE("the log level goes by request or by _meta, as the era needs") {
   }
 }
 
+struct Sum {
+  int a = 0;
+  int b = 0;
+  void fields(auto& field) {
+    field("a", a);
+    field("b", b);
+  }
+};
+int total_of(const Sum& sum) { return sum.a + sum.b; }
+std::string total_in_words(int total) { return std::to_string(total); }
+
+TEST_CASE("conversions of a call's value follow each other") {
+  Rig rig;
+  rig.server.tool({.name = "t"}, [](const FakeRequest& call) {
+    call.reply({{"structuredContent", {{"a", 1}, {"b", 2}}}});
+  });
+  CHECK(rig.client().tools().call_async<Sum>("t").as<total_of>().as<total_in_words>().get() == "3");
+}
+
 }  // namespace
 }  // namespace parley::test

@@ -152,7 +152,7 @@ TEST_CASE("connecting has a time limit, and can be cancelled") {
   CHECK_THROWS_AS(rig.client(), TimeoutError);
   CHECK(rig.loop.elapsed() == 60s);
 
-  auto connecting = internal::connect_on(rig.loop, rig.endpoint, {});
+  auto connecting = rig.loop.connect_async(rig.endpoint);
   rig.loop.settle();
   connecting.cancel();
   CHECK_THROWS_AS(connecting.get(), CancelledError);

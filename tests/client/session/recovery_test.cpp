@@ -114,5 +114,37 @@ TEST_CASE("closing during a reconnect ends both") {
   CHECK_THROWS_AS(reconnecting.get(), ConnectionError);
 }
 
+TEST_CASE("on_disconnect tells of a lost connection and of a failed attempt, and not of closing") {
+  IN_BOTH_ERAS(rig) {
+    std::vector<ConnectionError> losses;
+    rig.options.on_disconnect = [&](const ConnectionError& why) { losses.push_back(why); };
+    rig.client();
+    rig.server.crash(3);
+    rig.loop.settle();
+    REQUIRE(losses.size() == 1);
+    CHECK(losses[0].facts().exit_code == 3);
+    CHECK(rig.client().recoverable() == is_modern(revision));
+
+    for (const std::string_view greeting : {"server/discover", "initialize"})
+      rig.server.on(greeting, [](const FakeRequest& request) { request.fail(1, "not now"); });
+    CHECK_THROWS_AS(rig.client().reconnect(), RpcError);
+    REQUIRE(losses.size() == 2);
+    CHECK_CONTAINS(losses[1].what(), "not now");
+    rig.client().close();
+    CHECK(losses.size() == 2);
+    CHECK(!rig.client().recoverable());
+  }
+}
+
+TEST_CASE("a transport's thread that outruns the loop loses its own connection") {
+  Rig rig;
+  rig.options.limits.receive_queue_bytes = 10'000;
+  rig.add_held_tool();
+  auto call = rig.client().tools().call_async("held");
+  rig.loop.settle();
+  for (int line = 0; line < 1000; ++line) rig.server.notify("notifications/other");
+  CHECK(thrown<LimitError>([&] { return call.get(); }).limit() == "receive_queue_bytes");
+}
+
 }  // namespace
 }  // namespace parley::test

@@ -175,5 +175,31 @@ TEST_CASE("a listen stream that keeps breaking is opened again, ever more slowly
   CHECK(rig.count("subscriptions/listen") == opened);
 }
 
+TEST_CASE("subscriptions are renewed side by side") {
+  Rig rig(Revision::v2025_11_25);
+  std::vector<Subscription> all;
+  all.reserve(1000);
+  for (int at = 0; at < 1000; ++at)
+    all.push_back(rig.client().resources().subscribe("a:" + std::to_string(at), [](auto&&) {}));
+  rig.server.inject("resources/subscribe", {.kind = Fault::Kind::delay, .delay = 10ms, .times = 1000});
+  rig.client().reconnect();
+  CHECK(rig.loop.elapsed() == 10ms);
+  CHECK(std::ranges::all_of(all, &Subscription::active));
+}
+
+TEST_CASE("a change that finds the queue full is merged into one for the whole resource") {
+  Rig rig(Revision::v2025_11_25);
+  rig.options.limits.callback_queue_bytes = 10'000;
+  std::vector<std::string> changed;
+  const Subscription folder = rig.client().resources().subscribe(
+      "file:///a", [&](const ResourceUpdate& update) { changed.push_back(update.uri); });
+  for (int part = 0; part < 1000; ++part)
+    rig.server.send_raw(R"({"jsonrpc":"2.0","method":"notifications/resources/updated","params":{"uri":"file:///a/)" +
+                        std::to_string(part) + "\"}}");
+  rig.loop.settle();
+  CHECK(changed.size() < 100);
+  CHECK(changed.back() == "file:///a");
+}
+
 }  // namespace
 }  // namespace parley::test

@@ -136,5 +136,48 @@ TEST_CASE("the extension is declared only to a server that has it, and no other 
   CHECK_THROWS_AS(without.client().tools().call("job"), ProtocolError);
 }
 
+/// A legacy server whose tool "t" starts task "job", which works for three seconds.
+struct GatewayRig : Rig {
+  GatewayRig() : Rig(Revision::v2025_11_25) {
+    const auto state = [this] {
+      return Json{{"taskId", "job"}, {"status", loop.elapsed() < 3s ? "working" : "completed"}};
+    };
+    server.tool({.name = "t", .execution = {{"taskSupport", "required"}}}, [state](const FakeRequest& call) {
+      call.reply({{"task", state()}});
+    });
+    server.on("tasks/get", [state](const FakeRequest& poll) { poll.reply(state()); });
+    server.on("tasks/result", [](const FakeRequest& request) { request.reply_text("built"); });
+  }
+
+  void fail_until(Duration time, std::optional<int> status) {
+    intercept([this, time, status](const Outgoing& message, Receiver& client) {
+      if (message.method != "tasks/result" || loop.elapsed() >= time) return false;
+      client.failed(*message.id,
+                    std::make_exception_ptr(ConnectionError("the gateway gave up", {.http_status = status})));
+      return true;
+    });
+  }
+};
+
+TEST_CASE("a task goes on when a gateway ends or drops tasks/result") {
+  for (const std::optional<int> status : {std::optional(504), std::optional<int>()}) {
+    GatewayRig rig;
+    rig.fail_until(3s, status);
+    CHECK(rig.client().tools().call("t").text() == "built");
+    CHECK(rig.count("tasks/cancel") == 0);
+  }
+}
+
+TEST_CASE("an error about a task carries its id, and only giving up cancels it") {
+  GatewayRig rig;
+  rig.fail_until(1h, 504);
+  CHECK(thrown<ConnectionError>([&] { return rig.client().tools().call("t"); }).task_id() == "job");
+  CHECK(rig.count("tasks/cancel") == 0);
+  CHECK(thrown<TimeoutError>([&] { return rig.client().tasks().resume("job", {.timeout = 1s}); }).task_id() == "job");
+  CHECK(rig.count("tasks/cancel") == 0);
+  CHECK(thrown<TimeoutError>([&] { return rig.client().tools().call("t", {}, {.timeout = 1s}); }).task_id() == "job");
+  CHECK(rig.count("tasks/cancel") == 1);
+}
+
 }  // namespace
 }  // namespace parley::test

@@ -36,7 +36,9 @@ TEST_CASE("of 50 servers, 47 are served while one hangs, one is missing and one 
   CHECK(hub.status("hanging").state == ServerState::slow);
   CHECK_CONTAINS(hub.status("hanging").problem, "has not answered");
   CHECK_CONTAINS(hub.status("missing").problem, "no-such-program");
-  CHECK_CONTAINS(hub.status("crashing").problem, "out of cheese");
+  CHECK_CONTAINS(
+      thrown<ConnectionError>([&] { std::rethrow_exception(hub.status("crashing").error); }).facts().stderr_tail,
+      "out of cheese");
 
   const int hanging = std::stoi(read_file(pid_file));
   CHECK(kill(hanging, 0) == 0);

@@ -254,7 +254,7 @@ TEST_CASE("a login has its own clock, and is stopped when nobody waits") {
 std::string error_on_loop(const std::function<internal::Async<internal::Fetched>()>& begin) {
   Events<std::string> errors;
   internal::Async<internal::Fetched> work;
-  internal::shared_loop().post([&] {
+  internal::Loop::create()->post([&] {
     work = begin();
     work.start([&] {
       std::string message;

@@ -179,9 +179,9 @@ TEST_CASE("writing to a server that closed its stdin raises no SIGPIPE") {
 }
 
 TEST_CASE("a child gets an allowlist of the environment, its arguments as they are, and no stray descriptor") {
-  ::setenv("PARLEY_TEST_SECRET", "hidden", 1);
+  ::setenv("PARLEY_TEST_UNLISTED", "hidden", 1);
   ::setenv("LC_PAPER", "C", 1);
-  const std::string show = "printf %s \"$PARLEY_TEST_SECRET,$LC_PAPER,$ADDED\"";
+  const std::string show = "printf %s \"$PARLEY_TEST_UNLISTED,$LC_PAPER,$ADDED\"";
   CHECK(stderr_of(show, {.env = {{"ADDED", "a b;$c"}}}) == ",C,a b;$c");
   CHECK(stderr_of(show, {.inherit_env = true}) == "hidden,C,");
   CHECK(stderr_of("pwd", {.cwd = "/"}) == "/\n");
