@@ -42,6 +42,9 @@ class EventQueue {
 
   void put(Event event) {
     const std::lock_guard lock(mutex_);
+    // When stdout falls this far behind, further updates would tell nothing new: the resource has changed.
+    constexpr std::size_t most_waiting = 10'000;
+    if (events_.size() >= most_waiting && std::holds_alternative<ResourceUpdate>(event)) return;
     events_.push_back(std::move(event));
     filled_.notify_one();
   }

@@ -10,6 +10,7 @@
 #include "client/base/ascii.hpp"
 #include "client/base/credentials.hpp"
 #include "client/base/error_access.hpp"
+#include "client/base/json_rewrite.hpp"
 #include "client/base/text_finder.hpp"
 
 namespace parley {
@@ -71,29 +72,11 @@ std::optional<Json> redacted_text(const TextFinder& finder, std::string_view tex
   return Json(with_secrets_marked(text, found.secrets));
 }
 
-/// Nothing if the value is clean, so that a clean value, or part of one, is not copied.
 std::optional<Json> redacted_value(const TextFinder& finder, const Json& value) {
   if (value.is_string()) return redacted_text(finder, value.as_string());
-  if (value.is_integer()) {
-    const std::optional<Json> digits = redacted_text(finder, value.dump());
-    return digits && digits->as_string() == redaction_mark ? digits : std::nullopt;
-  }
-  std::optional<Json> changed;
-  for (const Json& item : value) {
-    const std::optional<Json> clean = redacted_value(finder, item);
-    if (clean && !changed) changed = Json::array(std::span(value.begin(), &item));
-    if (changed) changed->push_back(clean.value_or(item));
-  }
-  for (const Json::Member& member : value.members()) {
-    const std::optional<Json> key = redacted_text(finder, member.key);
-    const std::optional<Json> clean = redacted_value(finder, member.value);
-    if ((key || clean) && !changed) {
-      changed.emplace();
-      for (const auto& before : std::span(value.members().data(), &member)) changed->set(before.key, before.value);
-    }
-    if (changed) changed->set(key ? key->as_string() : member.key, clean.value_or(member.value));
-  }
-  return changed;
+  // A number is hidden only when all of it is a secret.
+  const std::optional<Json> digits = value.is_integer() ? redacted_text(finder, value.dump()) : std::nullopt;
+  return digits && digits->as_string() == redaction_mark ? digits : std::nullopt;
 }
 
 /// The tail of stderr starts wherever its limit fell, which may be inside a secret.
@@ -166,7 +149,10 @@ std::string Secrets::redact(std::string_view text) const {
 
 Json Secrets::redact_json(const Json& value) const {
   if (empty()) return value;
-  return redacted_value(*known_->finder(), value).value_or(value);
+  const std::shared_ptr<const TextFinder> finder = known_->finder();
+  return internal::rewritten(
+      value, [&](std::string_view /*key*/, const Json& part) { return redacted_value(*finder, part); },
+      [&](std::string_view key) { return redacted_text(*finder, key); });
 }
 
 std::exception_ptr Secrets::redact_error(std::exception_ptr error) const {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/base/credentials.hpp"
+#include "client/base/json_rewrite.hpp"
 #include "client/json/parse.hpp"
 
 namespace parley::internal {
@@ -29,24 +30,17 @@ std::string with_bearer_tokens_masked(std::string_view text, const Secrets& foun
   return masked.append(text);
 }
 
-Json with_credentials_masked(const Json& value, const Secrets& found) {
-  if (value.is_string()) {
+Json with_credentials_masked(const Json& message, const Secrets& found) {
+  return rewritten(message, [&](std::string_view key, const Json& value) -> std::optional<Json> {
+    const std::string_view text = value.string_or({});
+    if (text.empty()) return std::nullopt;
     // Tools often return JSON as text. It keeps its own layout, so what it holds is only learnt here.
-    if (value.as_string().starts_with('{'))
-      with_credentials_masked(parse_first(std::string(value.as_string()), {}).value, found);
-    return with_bearer_tokens_masked(value.as_string(), found);
-  }
-  if (value.empty()) return value;
-  Json masked = value.is_array() ? Json::array() : Json();
-  for (const Json& item : value) masked.push_back(with_credentials_masked(item, found));
-  for (const auto& [key, member] : value.members()) {
-    const std::string_view text = member.string_or({});
-    const bool is_credential = !text.empty() && names_a_credential(key);
-    if (is_credential && text.size() >= shortest_echo) found.add(text);
-    const Json inside = with_credentials_masked(member, found);
-    masked.set(key, is_credential ? Json(redaction_mark) : inside);
-  }
-  return masked;
+    if (text.starts_with('{')) with_credentials_masked(parse_first(std::string(text), {}).value, found);
+    std::string masked = with_bearer_tokens_masked(text, found);
+    if (!names_a_credential(key)) return masked == text ? std::nullopt : std::optional<Json>(std::move(masked));
+    if (text.size() >= shortest_echo) found.add(text);
+    return Json(redaction_mark);
+  });
 }
 
 }  // namespace

@@ -73,10 +73,19 @@ class ScriptWriter {
   std::map<std::string, std::pair<std::size_t, std::size_t>> questions_;
 };
 
+/// Each mark stands for any text. What lies between the marks must be there, in order.
 bool fits_redacted(std::string_view recorded, std::string_view actual) {
-  const std::size_t first = recorded.find(redaction_mark);
-  return first != std::string_view::npos && actual.starts_with(recorded.substr(0, first)) &&
-         actual.ends_with(recorded.substr(recorded.rfind(redaction_mark) + redaction_mark.size()));
+  std::size_t mark = recorded.find(redaction_mark);
+  if (mark == std::string_view::npos || !actual.starts_with(recorded.substr(0, mark))) return false;
+  actual.remove_prefix(mark);
+  while (true) {
+    recorded.remove_prefix(mark + redaction_mark.size());
+    mark = recorded.find(redaction_mark);
+    if (mark == std::string_view::npos) return actual.ends_with(recorded);
+    const std::size_t found = actual.find(recorded.substr(0, mark));
+    if (found == std::string_view::npos) return false;
+    actual.remove_prefix(found + mark);
+  }
 }
 
 }  // namespace

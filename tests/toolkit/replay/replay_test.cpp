@@ -167,6 +167,16 @@ TEST_CASE("a recording hides the endpoint's secrets, and credentials in JSON tex
   CHECK_THROWS_AS(record(endpoint, recording, {.secrets = {"a"}}), UsageError);
 }
 
+TEST_CASE("the text between two secrets must match on replay") {
+  const Recording recording;
+  connect(record(recordable_server(latest_revision).endpoint(), recording, {.secrets = {"hush"}}))
+      .tools()
+      .call("echo", {{"line", "as hush, read, as hush."}});
+  const Client client = connect(replay(recording));
+  thrown<UsageError>([&] { return client.tools().call("echo", {{"line", "as one, delete, as two."}}); });
+  CHECK_CONTAINS(client.tools().call("echo", {{"line", "as one, read, as two."}}).text(), "read");
+}
+
 TEST_CASE("a recording is read as people save it, and a bad one is refused with its line") {
   const std::string header = R"({"parleyRecording":1,"http":false})";
   const std::string line = R"({"connection":1,"text":"hi"})";
