@@ -46,7 +46,9 @@ Bytes decode_base64(std::string_view text) {
     if (digit_value(text[at]) == not_a_digit) throw_not_base64("has a stray character at offset " + std::to_string(at));
     bits = bits << 6U | digit_value(text[at]);
     held += 6;
-    if (held >= 8) *out++ = static_cast<std::byte>(bits >> (held -= 8));
+    if (held < 8) continue;
+    held -= 8;
+    *out++ = static_cast<std::byte>(bits >> held);
   }
   if (held == 6) throw_not_base64("is cut short");
   bytes.resize(static_cast<std::size_t>(out - bytes.data()));

@@ -26,12 +26,22 @@ constexpr std::array<std::uint64_t, 256> utf8_steps = [] {
     for (unsigned byte = first; byte <= last; ++byte) steps.at(byte) |= std::uint64_t{to} << from;
   };
   // Table 3-7 of the Unicode standard.
-  allow(ready, 0x00, 0x7F, ready), allow(ready, 0xC2, 0xDF, need1);
-  allow(ready, 0xE0, 0xE0, e0), allow(ready, 0xE1, 0xEC, need2), allow(ready, 0xED, 0xED, ed);
-  allow(ready, 0xEE, 0xEF, need2), allow(ready, 0xF0, 0xF0, f0), allow(ready, 0xF1, 0xF3, need3);
-  allow(ready, 0xF4, 0xF4, f4), allow(e0, 0xA0, 0xBF, need1), allow(ed, 0x80, 0x9F, need1);
-  allow(f0, 0x90, 0xBF, need2), allow(f4, 0x80, 0x8F, need2);
-  allow(need1, 0x80, 0xBF, ready), allow(need2, 0x80, 0xBF, need1), allow(need3, 0x80, 0xBF, need2);
+  allow(ready, 0x00, 0x7F, ready);
+  allow(ready, 0xC2, 0xDF, need1);
+  allow(ready, 0xE0, 0xE0, e0);
+  allow(ready, 0xE1, 0xEC, need2);
+  allow(ready, 0xED, 0xED, ed);
+  allow(ready, 0xEE, 0xEF, need2);
+  allow(ready, 0xF0, 0xF0, f0);
+  allow(ready, 0xF1, 0xF3, need3);
+  allow(ready, 0xF4, 0xF4, f4);
+  allow(e0, 0xA0, 0xBF, need1);
+  allow(ed, 0x80, 0x9F, need1);
+  allow(f0, 0x90, 0xBF, need2);
+  allow(f4, 0x80, 0x8F, need2);
+  allow(need1, 0x80, 0xBF, ready);
+  allow(need2, 0x80, 0xBF, need1);
+  allow(need3, 0x80, 0xBF, need2);
   return steps;
 }();
 
@@ -54,6 +64,7 @@ Utf8Sequence first_sequence(std::string_view text) noexcept {
   return {text.size(), false};
 }
 
+/// A cache line, which the compiler tests for ASCII in a few vector instructions.
 constexpr std::size_t utf8_block = 64;
 
 bool ascii_block(const char* bytes) noexcept {

@@ -11,6 +11,7 @@ using internal::JsonAccess;
 using internal::JsonNode;
 using internal::Storage;
 
+/// Shorter text is cheaper to copy than to keep in an allocation of its own.
 constexpr std::size_t shortest_adopted_text = 256;
 
 Storage& storage_of(const JsonNode& node) { return *static_cast<Storage*>(node.storage); }
@@ -37,6 +38,7 @@ Json array_with_room(std::size_t capacity) {
 }
 
 Json object_with_room(std::size_t capacity, std::size_t text_bytes = 0) {
+  // Longer keys only cost a second block.
   constexpr std::size_t typical_key = 16;
   if (capacity == 0) return {};
   Storage* storage = Storage::create(internal::node_size(capacity) * (sizeof(Json::Member) + typical_key) + text_bytes);
@@ -138,6 +140,11 @@ Json& Json::set(std::string_view key, Json value) {
 
 Json& Json::erase(std::string_view key) {
   if (!contains(key)) return *this;
+  // An object that has shrunk to a quarter is copied instead, which gives its memory back.
+  if (sole_owner(node_) && size() > (storage_of(node_).capacity + storage_of(node_).front_gap) / 4) {
+    internal::remove_member(node_, key);
+    return *this;
+  }
   Json others = object_with_room(size());
   for (const Member& old : members())
     if (old.key != key) new (place_for(others, old.key)) Json(old.value);

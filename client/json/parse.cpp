@@ -6,8 +6,10 @@
 #include <rapidjson/reader.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "client/base/ascii.hpp"
+#include "client/base/text.hpp"
 #include "client/json/scan.hpp"
 #include "client/json/tree_builder.hpp"
 #include "client/json/unescape.hpp"
@@ -51,7 +53,8 @@ RAPIDJSON_FORCEINLINE inline void parley_rapidjson::Reader::ScanCopyUnescapedStr
   const parley::internal::StringChunk chunk(in.src_);
   if (chunk.special != 0 && in.src_[chunk.plain()] == '"') {
     in.dst_ = in.src_ += chunk.plain();
-    return in.builder->note(chunk.non_ascii != 0, false);
+    in.builder->note(chunk.non_ascii != 0, false);
+    return;
   }
   const parley::internal::Unescaped done = parley::internal::unescape_in_place(in.src_, in.dst_);
   in.src_ = done.from;
@@ -64,11 +67,69 @@ namespace {
 
 namespace rj = parley_rapidjson;
 
-template <unsigned Extra>
+constexpr unsigned strict_flags = rj::kParseInsituFlag;
+constexpr unsigned relaxed_flags = strict_flags | rj::kParseCommentsFlag | rj::kParseTrailingCommasFlag;
+constexpr unsigned tolerant_flags = strict_flags | rj::kParseNanAndInfFlag | rj::kParseStopWhenDoneFlag;
+
+/// Reads the words that Python and others write for what is not finite. `in` stands after any minus sign.
+[[gnu::noinline]] rj::ParseErrorCode read_non_finite(ParseStream& in, bool negative) {
+  using Limits = std::numeric_limits<double>;
+  for (const std::string_view word : {"NaN", "Infinity", "Inf"}) {
+    if (std::string_view(in.src_, word.size()) != word) continue;
+    in.src_ += word.size();
+    const double value = word == "NaN" ? Limits::quiet_NaN() : Limits::infinity();
+    return in.builder->non_finite(negative ? -value : value) ? rj::kParseErrorNone : rj::kParseErrorTermination;
+  }
+  return rj::kParseErrorValueInvalid;
+}
+
+RAPIDJSON_FORCEINLINE inline void read_number(ParseStream& in, unsigned flags, rj::ParseResult& result) {
+  const NumberToken token(in.src_);
+  in.src_ += token.text.size();
+  rj::ParseErrorCode error = rj::kParseErrorValueInvalid;
+  if (token.form == NumberToken::Form::integer || token.form == NumberToken::Form::real) {
+    error = in.builder->number(token) ? rj::kParseErrorNone : rj::kParseErrorTermination;
+  } else if (token.form == NumberToken::Form::no_fraction) {
+    error = rj::kParseErrorNumberMissFraction;
+  } else if (token.form == NumberToken::Form::no_exponent) {
+    error = rj::kParseErrorNumberMissExponent;
+  } else if ((flags & rj::kParseNanAndInfFlag) != 0) {
+    error = read_non_finite(in, token.text == "-");
+  }
+  if (error != rj::kParseErrorNone) result.Set(error, in.Tell());
+}
+
+}  // namespace
+}  // namespace parley::internal
+
+// RapidJSON's own way through a number refuses 1e999, and is off in the last bit for one double in ten.
+// Ours is not inlined, because the parser recurses and its frames must stay small.
+template <>
+template <>
+[[gnu::noinline]] inline void parley_rapidjson::Reader::ParseNumber<parley::internal::strict_flags>(
+    parley::internal::ParseStream& in, parley::internal::TreeBuilder& /*builder*/) {
+  parley::internal::read_number(in, parley::internal::strict_flags, parseResult_);
+}
+template <>
+template <>
+[[gnu::noinline]] inline void parley_rapidjson::Reader::ParseNumber<parley::internal::relaxed_flags>(
+    parley::internal::ParseStream& in, parley::internal::TreeBuilder& /*builder*/) {
+  parley::internal::read_number(in, parley::internal::relaxed_flags, parseResult_);
+}
+template <>
+template <>
+[[gnu::noinline]] inline void parley_rapidjson::Reader::ParseNumber<parley::internal::tolerant_flags>(
+    parley::internal::ParseStream& in, parley::internal::TreeBuilder& /*builder*/) {
+  parley::internal::read_number(in, parley::internal::tolerant_flags, parseResult_);
+}
+
+namespace parley::internal {
+namespace {
+
+template <unsigned Flags>
 rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end) {
-  constexpr unsigned flags = rj::kParseInsituFlag | rj::kParseNumbersAsStringsFlag | Extra;
   ParseStream stream(text, builder);
-  const rj::ParseResult result = rj::Reader().Parse<flags>(stream, builder);
+  const rj::ParseResult result = rj::Reader().Parse<Flags>(stream, builder);
   end = stream.Tell();
   return result;
 }
@@ -84,6 +145,7 @@ rj::ParseResult read_in_place(char* text, TreeBuilder& builder, std::size_t& end
 
 Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool tolerant) {
   const std::size_t size = node_size(text.size());
+  // Nodes take about six times the text. A small message's fit in the first block, which stays in malloc's fast bins.
   Storage* storage = Storage::create(std::min<std::size_t>(size * 6, 768));
   const Json keep_alive = JsonAccess::adopt({{nullptr}, storage});
   storage->text = std::move(text.append(parse_padding, '\0'));
@@ -91,17 +153,16 @@ Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool toler
   Parsed parsed;
   TreeBuilder builder(*storage, options, parsed);
   char* bytes = storage->text.data();
-  const rj::ParseResult result =
-      tolerant ? read_in_place<rj::kParseNanAndInfFlag | rj::kParseStopWhenDoneFlag>(bytes, builder, parsed.offset)
-      : options.relaxed
-          ? read_in_place<rj::kParseCommentsFlag | rj::kParseTrailingCommasFlag>(bytes, builder, parsed.offset)
-          : read_in_place<0>(bytes, builder, parsed.offset);
+  const auto read = tolerant          ? read_in_place<tolerant_flags>
+                    : options.relaxed ? read_in_place<relaxed_flags>
+                                      : read_in_place<strict_flags>;
+  const rj::ParseResult result = read(bytes, builder, parsed.offset);
   if (result.IsError()) {
-    parsed.offset = result.Offset();
-    parsed.error = parsed.too_deep                               ? "Nesting is too deep"
-                   : parsed.too_many                             ? "There are too many values"
-                   : result.Code() == rj::kParseErrorTermination ? "A number is out of range"
-                                                                 : rj::GetParseError_En(result.Code());
+    parsed.offset = parsed.repeated_key ? builder.repeated_key_offset() : result.Offset();
+    parsed.error = rj::GetParseError_En(result.Code());
+    if (parsed.too_deep) parsed.error = "Nesting is too deep";
+    if (parsed.too_many) parsed.error = "There are too many values";
+    if (parsed.repeated_key) parsed.error = "A key is given twice";
     return parsed;
   }
   parsed.value = builder.root();
@@ -111,11 +172,6 @@ Parsed parse_in_mode(std::string&& text, const ParseOptions& options, bool toler
 }
 
 }  // namespace
-
-void make_room(std::string& message, std::size_t size, std::size_t expected) {
-  if (roomy_block(size, 2) + parse_padding > message.capacity())
-    message.reserve(roomy_block(std::max(size, expected), 8) + parse_padding);
-}
 
 Parsed parse_first(std::string text, const ParseOptions& options) {
   return parse_in_mode(std::move(text), options, true);
@@ -139,6 +195,10 @@ Json Json::parse(std::string_view text, const ParseOptions& options) {
     if (valid < text.size() && (parsed.invalid_utf8 || valid <= parsed.offset))
       internal::throw_parse_error("The text is not UTF-8", text, valid);
   }
+  if (parsed.repeated_key)
+    internal::throw_parse_error(
+        internal::concat("The key ", internal::in_quotes(*parsed.repeated_key), " is given twice"), text,
+        parsed.offset);
   if (!parsed.error.empty()) internal::throw_parse_error(parsed.error, text, parsed.offset);
   if (!parsed.rest.empty()) internal::throw_parse_error("The text holds a NUL byte", text, parsed.offset);
   return std::move(parsed.value);

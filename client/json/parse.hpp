@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,9 +18,10 @@ void make_room(std::string& message, std::size_t size, std::size_t expected = 0)
 /// The first JSON value in some text, and what it took to read it.
 struct Parsed {
   Json value = nullptr;
-  std::string_view error{};  ///< Static text. Empty on success.
-  std::size_t offset = 0;    ///< Where the error is, or where the value ends.
-  std::string rest{};        ///< What follows the value, unless that is only white space.
+  std::string_view error{};                   ///< Static text. Empty on success.
+  std::size_t offset = 0;                     ///< Where the error is, or where the value ends.
+  std::string rest{};                         ///< What follows the value, unless that is only white space.
+  std::optional<std::string> repeated_key{};  ///< The one that `unique_keys` refused.
   bool too_deep = false;
   bool too_many = false;
   bool invalid_utf8 = false;    ///< Read as U+FFFD.

@@ -5,39 +5,58 @@
 #include <ostream>
 
 #include "client/base/utf8.hpp"
+#include "client/json/number.hpp"
 #include "client/json/storage.hpp"
+#include "client/json/words.hpp"
 #include "parley/error.hpp"
-#include "parley/fields.hpp"
 
 namespace parley {
 namespace {
 
-bool is_whole(double number) noexcept { return std::trunc(number) == number; }
+// These two are not inlined, which keeps the common paths and the recursion of `==` light.
 
-bool same_number(const Json& left, const Json& right) noexcept {
-  if (!left.is_integer() && !right.is_integer()) return left.as_double() == right.as_double();
-  if (left.fits_int() && right.fits_int()) return left.as_int() == right.as_int();
-  return left.fits_uint() && right.fits_uint() && left.as_uint() == right.as_uint();
+/// Whether a real within the range of 64 bits is a whole number, and not merely rounded to one.
+[[gnu::noinline]] bool is_whole(const Json& number) noexcept {
+  const double real = internal::JsonAccess::node(number).real;
+  const std::string_view digits = number.digits();
+  return std::trunc(real) == real &&
+         (digits.empty() || internal::is_exactly(digits, static_cast<std::uint64_t>(std::abs(real))));
 }
 
-std::string expectation(std::string_view expected, const Json& found) {
-  const bool brief = found.is_number() || found.is_bool() || found.is_string();
-  const std::string shown = !brief              ? std::string(describe(found.type()))
-                            : found.is_string() ? Json(internal::excerpt(found.as_string(), 40)).dump()
-                                                : found.dump();
-  return "must be " + std::string(expected) + ", not " + shown;
+[[gnu::noinline]] bool same_number(const Json& left, const Json& right) noexcept {
+  if (left.is_integer() || right.is_integer()) {
+    if (left.fits_int() && right.fits_int()) return left.as_int() == right.as_int();
+    return left.fits_uint() && right.fits_uint() && left.as_uint() == right.as_uint();
+  }
+  if (left.as_double() != right.as_double()) return false;
+  const bool integers = internal::is_plain_integer(left.digits()) && internal::is_plain_integer(right.digits());
+  return (!integers && std::isfinite(left.as_double())) || left.digits() == right.digits();
 }
 
 }  // namespace
 
+std::string internal::expectation(std::string_view expected, const Json& found) {
+  // Enough to recognise a value by, on one line.
+  constexpr std::size_t longest_shown = 40;
+  std::string shown(describe(found.type()));
+  if (found.is_string()) shown = Json(excerpt(found.as_string(), longest_shown)).dump();
+  if (found.is_number() || found.is_bool()) shown = excerpt(found.dump(), longest_shown);
+  return "must be " + std::string(expected) + ", not " + shown;
+}
+
+std::string_view Json::digits() const noexcept {
+  if (type() != JsonType::real || node_.storage == nullptr) return {};
+  return internal::NumberToken(static_cast<const internal::Storage*>(node_.storage)->text.data() + node_.size).text;
+}
+
 bool Json::fits_int() const noexcept {
   if (is_integer()) return !node_.above_int64;
-  return type() == JsonType::real && is_whole(node_.real) && node_.real >= -0x1p63 && node_.real < 0x1p63;
+  return type() == JsonType::real && node_.real >= -0x1p63 && node_.real < 0x1p63 && is_whole(*this);
 }
 
 bool Json::fits_uint() const noexcept {
   if (is_integer()) return node_.above_int64 || node_.integer >= 0;
-  return type() == JsonType::real && is_whole(node_.real) && node_.real >= 0 && node_.real < 0x1p64;
+  return type() == JsonType::real && node_.real >= 0 && node_.real < 0x1p64 && is_whole(*this);
 }
 
 bool Json::as_bool() const {
@@ -62,7 +81,7 @@ double Json::as_double() const {
 }
 
 void Json::mismatch(std::string_view expected) const {
-  throw ValidationError("a JSON value is of the wrong kind", {{"", expectation(expected, *this)}});
+  throw ValidationError("a JSON value is of the wrong kind", {{"", internal::expectation(expected, *this)}});
 }
 
 const Json& Json::absent() noexcept {
@@ -106,29 +125,6 @@ std::string pointer_to(std::string_view parent, std::string_view key) {
   std::string pointer = std::string(parent) + '/';
   for (const char c : key) pointer += c == '~' ? "~0" : c == '/' ? "~1" : std::string_view(&c, 1);
   return pointer;
-}
-
-std::string detail::Place::pointer() const {
-  if (parent == nullptr) return {};
-  return pointer_to(parent->pointer(), index ? std::to_string(*index) : std::string(key));
-}
-
-bool detail::Decoder::fail(const Place& place, std::string message) {
-  violation_ = {place.pointer(), std::move(message)};
-  return false;
-}
-
-bool detail::Decoder::mismatch(const Place& place, std::string_view expected, const Json& found) {
-  return fail(place, expectation(expected, found));
-}
-
-void detail::Decoder::spend(std::size_t bytes) {
-  if ((spent_ += bytes) > list_bytes_) throw LimitError("the entries of a value", "list_bytes", list_bytes_);
-}
-
-bool detail::Decoder::tolerated() {
-  if (tolerate_) tolerate_(violation_);
-  return static_cast<bool>(tolerate_);
 }
 
 }  // namespace parley

@@ -19,17 +19,10 @@ struct JsonAccess {
   static JsonNode& node(Json& json) noexcept { return json.node_; }
   /// Takes over a reference that the caller holds, or none if the result is never destroyed.
   static Json adopt(const JsonNode& node) noexcept { return Json(node); }
+  static const Json::Member* scan(std::span<const Json::Member> members, std::string_view key) noexcept {
+    return Json::scan(members, key);
+  }
 };
-
-// glibc keeps freed memory only up to twice the largest block freed so far, counting blocks below 32 MiB. So one block
-// that is larger than all else in a message's life saves the next message from faulting every page in afresh, which
-// would take longer than parsing. Room that is never written costs nothing.
-inline constexpr std::size_t largest_kept_block = 31 << 20;
-
-/// The size of a block that outweighs `bytes` by this factor, where that is worth it.
-constexpr std::size_t roomy_block(std::size_t bytes, std::size_t factor) noexcept {
-  return bytes < (1U << 16U) ? bytes : std::max(bytes, std::min(bytes * factor, largest_kept_block));
-}
 
 /// The memory behind values: a bump allocator whose first block follows it in the same allocation.
 class Storage : public detail::JsonStorage {
@@ -51,14 +44,13 @@ class Storage : public detail::JsonStorage {
     return {bytes, source.size()};
   }
 
-  /// The bytes in use.
-  [[nodiscard]] std::size_t size() const noexcept {
-    return sizeof(Storage) + text.size() + block_bytes_ - free_.size();
-  }
+  /// The memory that this holds itself, without that of its children.
+  [[nodiscard]] std::size_t size() const noexcept;
 
-  std::string text;          ///< Adopted, so that large text is not copied. Blocks are cut from its spare capacity.
-  JsonNode built;            ///< The container whose children this storage owns.
-  std::size_t capacity = 0;  ///< Children that fit in it.
+  std::string text;             ///< Adopted, so that large text is not copied. Blocks are cut from its spare capacity.
+  JsonNode built;               ///< The container whose children this storage owns.
+  std::size_t capacity = 0;     ///< Children that fit in it. An erased member's room is not used again.
+  std::uint32_t front_gap = 0;  ///< Places that erasing has left empty before its first member.
 
  private:
   struct Block {
@@ -94,10 +86,13 @@ inline Json::Member* add_member(JsonNode& object, std::string_view key) noexcept
 /// The member with this key. If there is none, adds one with a null value and the very `key` view.
 std::pair<Json::Member*, bool> find_or_add_member(JsonNode& object, std::string_view key) noexcept;
 
+/// Removes a member, which must be there, from a built object that nothing shares.
+void remove_member(JsonNode& object, std::string_view key) noexcept;
+
 /// A count as a node stores it. Throws `UsageError` from 2^32 up.
 std::uint32_t node_size(std::size_t size);
 
-/// About how much memory a value keeps alive, its whole document included.
-std::size_t retained_bytes(const Json& json) noexcept;
+/// The memory that a value keeps alive: every document that a part of it came from, each counted once.
+std::size_t retained_bytes(const Json& json);
 
 }  // namespace parley::internal

@@ -6,10 +6,12 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 #include <memory>
 #include <new>
 
 #include "client/base/utf8.hpp"
+#include "client/json/number.hpp"
 #include "client/json/parse.hpp"
 #include "client/json/storage.hpp"
 
@@ -19,7 +21,11 @@ namespace parley::internal {
 class TreeBuilder {
  public:
   TreeBuilder(Storage& storage, const ParseOptions& options, Parsed& parsed) noexcept
-      : storage_(storage), parsed_(parsed), depth_left_(options.max_depth), values_left_(options.max_values) {}
+      : storage_(storage),
+        parsed_(parsed),
+        depth_left_(options.max_depth),
+        values_left_(options.max_values),
+        unique_keys_(options.unique_keys) {}
 
   /// The next string may have bytes that are not ASCII, or had half a surrogate pair.
   void note(bool non_ascii, bool lone_surrogate) noexcept {
@@ -27,32 +33,25 @@ class TreeBuilder {
     parsed_.lone_surrogate |= lone_surrogate;
   }
 
+  [[gnu::always_inline]] bool number(const NumberToken& token) {
+    if (token.form != NumberToken::Form::integer) return add_real(token.text);
+    const bool negative = token.text.front() == '-';
+    const std::string_view digits = token.text.substr(negative ? 1 : 0);
+    constexpr std::string_view largest = "18446744073709551615";
+    if (digits.size() >= largest.size() && (digits.size() > largest.size() || digits > largest))
+      return add_real(token.text);
+    if (!negative) return add(token.magnitude);
+    if (token.magnitude == 0 || token.magnitude > std::uint64_t{1} << 63U) return add_real(token.text);
+    return add(static_cast<std::int64_t>(0 - token.magnitude));
+  }
+  bool non_finite(double value) {
+    parsed_.non_finite = true;
+    return add(value);
+  }
+
   // NOLINTBEGIN(readability-identifier-naming): RapidJSON names these.
   bool Null() { return add(nullptr); }
   bool Bool(bool value) { return add(value); }
-
-  // RapidJSON's own conversion is off in the last bit for one double in ten.
-  bool RawNumber(const char* text, unsigned size, bool /*copy*/) {
-    const std::string_view number(text, size);
-    const bool negative = number[0] == '-';
-    const std::string_view digits = number.substr(negative ? 1 : 0);
-    std::uint64_t whole = 0;
-    for (const char digit : digits) {
-      if (digit < '0' || digit > '9') return add_real(number);
-      whole = whole * 10 + static_cast<unsigned>(digit - '0');
-    }
-    if (digits.size() > 19 && std::from_chars(digits.data(), text + size, whole).ec != std::errc())
-      return add_real(number);
-    if (!negative) return add(whole);
-    return whole != 0 && whole <= std::uint64_t{1} << 63U ? add(static_cast<std::int64_t>(0 - whole))
-                                                          : add_real(number);
-  }
-  // Numbers come as text, so these are never called.
-  static bool Int(int /*value*/) { return false; }
-  static bool Uint(unsigned /*value*/) { return false; }
-  static bool Int64(std::int64_t /*value*/) { return false; }
-  static bool Uint64(std::uint64_t /*value*/) { return false; }
-  static bool Double(double /*value*/) { return false; }
 
   bool String(const char* bytes, unsigned size, bool /*copy*/) {
     const std::string_view text = needs_check_ ? as_utf8({bytes, size}) : std::string_view(bytes, size);
@@ -70,8 +69,15 @@ class TreeBuilder {
       const std::string_view key(static_cast<const char*>(pair->data), pair->size);
       const std::uint64_t mark = std::uint64_t{1}
                                  << ((key.empty() ? 0 : key.size() * 7 + static_cast<unsigned char>(key.back())) % 64);
-      const bool is_new = object.index_bits == 0 && (seen & mark) == 0;
-      JsonAccess::node((is_new ? add_member(object, key) : find_or_add_member(object, key).first)->value) = pair[1];
+      Json::Member* member = nullptr;
+      if (object.index_bits == 0 && (seen & mark) == 0) {
+        member = add_member(object, key);
+      } else {
+        const auto [found, added] = find_or_add_member(object, key);
+        if (!added && unique_keys_) return refuse_repeated(key);
+        member = found;
+      }
+      JsonAccess::node(member->value) = pair[1];
       seen |= mark;
     }
     return push(JsonType::object, object.data, object.size, object.index_bits);
@@ -90,6 +96,9 @@ class TreeBuilder {
   }
   // NOLINTEND(readability-identifier-naming)
 
+  /// Where the opening quote of `Parsed::repeated_key` is.
+  [[nodiscard]] std::size_t repeated_key_offset() const noexcept { return repeated_key_offset_; }
+
   /// A counted reference to the finished value.
   [[nodiscard]] Json root() const {
     if (bottom_->storage != nullptr) ++bottom_->storage->references;
@@ -102,13 +111,25 @@ class TreeBuilder {
   };
 
   bool add_real(std::string_view number) {
+    using Limits = std::numeric_limits<double>;
     double real = 0;
-    const char* end = number.data() + number.size();
-    const auto [stop, error] = std::from_chars(number.data(), end, real);
-    const bool tiny = error == std::errc::result_out_of_range &&
-                      (number.find('-', 1) != std::string_view::npos || number.find("0.0") < 2);
-    parsed_.non_finite |= !std::isfinite(real);
-    return stop == end && (error == std::errc() || tiny) && add(real);
+    const bool in_range = std::from_chars(number.data(), number.data() + number.size(), real).ec == std::errc();
+    if (!in_range) real = out_of_range_value(number);
+    if (!add(real)) return false;
+    // A short number of ordinary size comes back the same from its double. Any other remembers where its digits are.
+    const bool ordinary = std::abs(real) < 0x1p53 && std::fpclassify(real) != FP_SUBNORMAL;
+    if (!in_range || !ordinary || number.size() > Limits::digits10) {
+      top_[-1].storage = &storage_;
+      top_[-1].size = static_cast<std::uint32_t>(number.data() - storage_.text.data());
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] bool refuse_repeated(std::string_view key) {
+    parsed_.repeated_key = key;
+    // A key that had to be repaired is no longer in the text.
+    if (!parsed_.invalid_utf8) repeated_key_offset_ = static_cast<std::size_t>(key.data() - storage_.text.data()) - 1;
+    return false;
   }
 
   [[gnu::noinline]] std::string_view as_utf8(std::string_view text) {
@@ -153,11 +174,14 @@ class TreeBuilder {
     limit_ = top_ + size;
   }
 
+  /// Enough for a small message, which then needs no allocation here.
   static constexpr std::size_t first_capacity = 64;
   Storage& storage_;
   Parsed& parsed_;
   std::size_t depth_left_;
   std::size_t values_left_;
+  bool unique_keys_;
+  std::size_t repeated_key_offset_ = 0;
   bool needs_check_ = false;
 
   // The values whose container has not ended yet.

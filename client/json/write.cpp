@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t longest_number = 32;
 constexpr std::size_t longest_escape = 6;
+/// Long text is escaped a piece at a time, so that room for the worst case stays small.
 constexpr std::size_t string_piece = 1024;
 /// How far ahead of the text the buffer is filled, and how much of it is kept for the next message.
 constexpr std::size_t writer_step = 4096;
@@ -62,50 +63,87 @@ char* write_escaped(char* out, std::string_view text, unsigned& non_ascii) noexc
   return out;
 }
 
+[[gnu::noinline]] std::vector<const Json::Member*> sorted_by_key(const Json& object) {
+  std::vector<const Json::Member*> sorted;
+  sorted.reserve(object.size());
+  for (const Json::Member& member : object.members()) sorted.push_back(&member);
+  std::ranges::sort(sorted, {}, &Json::Member::key);
+  return sorted;
+}
+
 }  // namespace
 
 void JsonWriter::value(const Json& json) {
-  if (json.is_string()) return string(json.as_string());
-  if (json.is_number()) return number(json);
-  if (json.is_null()) return raw("null");
-  if (json.is_bool()) return json.as_bool() ? raw("true") : raw("false");
-  raw(json.is_array() ? "[" : "{");
-  ++depth_;
-  for (const Json& item : json) {
-    next_line();
-    value(item);
-    raw(",");
+  if (json.is_string()) {
+    string(json.string_or({}));
+  } else if (json.is_object()) {
+    open('{');
+    if (options_.sort_keys) {
+      sorted_members(json);
+    } else {
+      members(json);
+    }
+    --depth_;
+    close('}');
+  } else if (json.is_array()) {
+    open('[');
+    for (const Json& item : json) {
+      next_line();
+      value(item);
+      raw(",");
+    }
+    --depth_;
+    close(']');
+  } else {
+    scalar(json);
   }
-  members(json);
-  --depth_;
-  close(json.is_array() ? ']' : '}');
 }
 
 void JsonWriter::members(const Json& object) {
-  if (!options_.sort_keys) {
-    for (const Json::Member& each : object.members()) member(each);
-    return;
+  for (const Json::Member& member : object.members()) {
+    key(member.key);
+    value(member.value);
+    raw(",");
   }
-  std::vector<Json::Member> sorted(object.members().begin(), object.members().end());
-  std::ranges::sort(sorted, {}, &Json::Member::key);
-  for (const Json::Member& each : sorted) member(each);
 }
 
-void JsonWriter::member(const Json::Member& member) {
+// This and `scalar` are not inlined, because they would add to every frame of the recursion above.
+[[gnu::noinline]] void JsonWriter::sorted_members(const Json& object) {
+  for (const Json::Member* member : sorted_by_key(object)) {
+    key(member->key);
+    value(member->value);
+    raw(",");
+  }
+}
+
+void JsonWriter::key(std::string_view name) {
   next_line();
-  string(member.key);
-  options_.indent != 0 ? raw(": ") : raw(":");
-  value(member.value);
-  raw(",");
+  string(name);
+  raw(":");
+  if (options_.indent != 0) raw(" ");
+}
+
+void JsonWriter::open(char bracket) {
+  *room(1) = bracket;
+  ++size_;
+  ++depth_;
 }
 
 void JsonWriter::close(char bracket) {
-  if (text().ends_with(',')) --size_, next_line();
-  raw({&bracket, 1});
+  if (text().ends_with(',')) {
+    --size_;
+    next_line();
+  }
+  *room(1) = bracket;
+  ++size_;
 }
 
 void JsonWriter::next_line() {
-  if (options_.indent != 0) raw('\n' + std::string(depth_ * options_.indent, ' '));
+  if (options_.indent == 0) return;
+  raw("\n");
+  const std::size_t spaces = depth_ * options_.indent;
+  std::memset(room(spaces), ' ', spaces);
+  size_ += spaces;
 }
 
 void JsonWriter::string(std::string_view text) {
@@ -135,11 +173,29 @@ void JsonWriter::integer(std::int64_t number) {
   size_ += static_cast<std::size_t>(std::to_chars(out, out + longest_number, number).ptr - out);
 }
 
-void JsonWriter::number(const Json& json) {
-  if (json.is_integer()) return json.fits_int() ? integer(json.as_int()) : raw(std::to_string(json.as_uint()));
+[[gnu::noinline]] void JsonWriter::scalar(const Json& json) {
+  if (json.is_null()) {
+    raw("null");
+  } else if (json.is_bool()) {
+    raw(json.as_bool() ? std::string_view("true") : std::string_view("false"));
+  } else if (!json.is_integer()) {
+    real(json);
+  } else if (json.fits_int()) {
+    integer(json.as_int());
+  } else {
+    raw(std::to_string(json.as_uint()));
+  }
+}
+
+void JsonWriter::real(const Json& json) {
+  if (const std::string_view as_written = json.digits(); !as_written.empty()) {
+    raw(as_written);
+    return;
+  }
   if (!std::isfinite(json.as_double())) {
     faithful_ = false;
-    return raw("null");
+    raw("null");
+    return;
   }
   char* out = room(longest_number);
   const std::string_view digits(out, std::to_chars(out, out + longest_number, json.as_double()).ptr);

@@ -17,7 +17,7 @@ class JsonWriter {
   void value(const Json& json);
   void string(std::string_view text);
   void integer(std::int64_t number);
-  /// Writes an object's members, each followed by a comma.
+  /// Writes an object's members in their own order, each followed by a comma.
   void members(const Json& object);
   /// Writes text as it is.
   void raw(std::string_view text) {
@@ -41,8 +41,11 @@ class JsonWriter {
     return buffer_.data() + size_;
   }
   void grow(std::size_t size);
-  void number(const Json& json);
-  void member(const Json::Member& member);
+  void scalar(const Json& json);
+  void real(const Json& json);
+  void sorted_members(const Json& object);
+  void key(std::string_view name);
+  void open(char bracket);
   void next_line();
 
   std::string buffer_;  ///< What lies past `size_` is scratch.

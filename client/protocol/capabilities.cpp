@@ -18,12 +18,16 @@ const Json* value_at(const Json& object, std::string_view path) {
 
 bool counts_as_declared(const Json& value) { return !value.is_null() && value != false; }
 
+/// Each path repeats its parents, so a list of them all could be far larger than the declaration. No real capability's
+/// path comes near this length, and `get` still reaches what lies below one that does.
+constexpr std::size_t longest_parent_path = 200;
+
 void collect_paths(const Json& object, const std::string& prefix, std::vector<std::string>& paths) {
   for (const auto& [key, value] : object.members()) {
     if (!counts_as_declared(value)) continue;
     const std::string path = prefix + std::string(key);
     paths.push_back(path);
-    collect_paths(value, path + '.', paths);
+    if (path.size() <= longest_parent_path) collect_paths(value, path + '.', paths);
   }
 }
 

@@ -10,6 +10,7 @@ namespace parley::internal {
 namespace {
 
 constexpr std::string_view mirror_keyword = "x-mcp-header";
+/// HTTP servers refuse requests with far fewer headers than this.
 constexpr std::size_t most_mirrored_arguments = 256;
 
 bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {
@@ -34,23 +35,33 @@ std::string header_value(std::string_view text) {
 }
 
 MirroredArguments::MirroredArguments(const Json& input_schema) {
-  std::vector<std::string_view> path;
-  scan(input_schema, path, true);
+  const auto scan_all = [&](const StackLimit& stack) {
+    rules_.clear();
+    std::vector<std::string_view> path;
+    scan(input_schema, path, true, stack);
+  };
+  try {
+    run_deep_work(scan_all);
+  } catch (const OutOfStack&) {
+    fault_ = "the input schema is nested too deeply";
+  }
 }
 
-void MirroredArguments::scan(const Json& schema, std::vector<std::string_view>& path, bool reachable) {
-  for (const Json& branch : schema) scan(branch, path, false);
+void MirroredArguments::scan(const Json& schema, std::vector<std::string_view>& path, bool reachable,
+                             const StackLimit& stack) {
+  stack.check();
+  for (const Json& branch : schema) scan(branch, path, false, stack);
   for (const auto& [keyword, value] : schema.members()) {
     if (keyword == mirror_keyword) add(schema, path, reachable);
     if (value.empty() || is_among(keyword, {"const", "default", "enum", "examples"})) continue;
     if (!is_among(keyword,
                   {"properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"})) {
-      scan(value, path, false);
+      scan(value, path, false, stack);
       continue;
     }
     for (const auto& [name, subschema] : value.members()) {
       path.push_back(name);
-      scan(subschema, path, reachable && keyword == "properties");
+      scan(subschema, path, reachable && keyword == "properties", stack);
       path.pop_back();
     }
   }
@@ -66,8 +77,11 @@ void MirroredArguments::add(const Json& schema, const std::vector<std::string_vi
                                : std::ranges::any_of(rules_, same_name)   ? "is used twice"
                                : rules_.size() == most_mirrored_arguments ? "is one too many"
                                                                           : "";
-  if (why.empty()) return rules_.push_back({std::string(name), {path.begin(), path.end()}});
-  if (fault_.empty()) fault_ = concat(mirror_keyword, " ", in_quotes(name), " ", why);
+  if (why.empty()) {
+    rules_.push_back({std::string(name), {path.begin(), path.end()}});
+  } else if (fault_.empty()) {
+    fault_ = concat(mirror_keyword, " ", in_quotes(name), " ", why);
+  }
 }
 
 void MirroredArguments::append(const Json& arguments, Headers& headers) const {

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "client/base/deep_work.hpp"
 #include "parley/transport.hpp"
 
 namespace parley::internal {
@@ -27,7 +28,7 @@ class MirroredArguments {
     std::string name;
     std::vector<std::string> path;
   };
-  void scan(const Json& schema, std::vector<std::string_view>& path, bool reachable);
+  void scan(const Json& schema, std::vector<std::string_view>& path, bool reachable, const StackLimit& stack);
   void add(const Json& schema, const std::vector<std::string_view>& path, bool reachable);
 
   std::vector<Rule> rules_;

@@ -95,6 +95,7 @@ bool Evaluator::check_union(const std::vector<const Node*>& alternatives, bool e
 
 /// Replaces the last violation with a better one. If the budget runs out meanwhile, the plain one stands.
 bool Evaluator::explain_union(const std::vector<const Node*>& alternatives, const Subject& subject) {
+  // More reasons than this no longer read as one sentence.
   constexpr std::size_t max_listed = 6;
   const auto members = subject.value.members();
   const auto is_member = [&](const Json* value) {

@@ -10,9 +10,13 @@
 namespace parley::internal::schema {
 namespace {
 
+/// Some tens of megabytes of nodes, and a hundred times the largest real tool's schema.
 constexpr std::size_t max_subschemas = 100'000;
-constexpr std::size_t max_schema_depth = 256;
+/// As deep as a message can be by default.
+constexpr std::size_t max_schema_depth = ParseOptions().max_depth;
+/// Each nested `$id` repeats its base, so without a bound they could take quadratic memory.
 constexpr std::size_t max_uri_bytes = 2048;
+/// More than anyone reads, and each costs a pointer.
 constexpr std::size_t max_problems = 50;
 
 struct TooManySubschemas {};
@@ -48,7 +52,13 @@ TypeSet settled_types(const Node& node) {
 
 }  // namespace
 
-void compile(Program& program, Dialect dialect) { Compiler(program, dialect).run(); }
+void compile(Program& program, Dialect dialect, const StackLimit& stack) { Compiler(program, dialect, stack).run(); }
+
+void refuse(Program& program, std::string problem) {
+  program.nodes.clear();
+  program.problems = {{"", std::move(problem)}};
+  program.nodes.emplace_back().fault = &program.problems.front();
+}
 
 void Compiler::run() {
   try {
@@ -56,9 +66,7 @@ void Compiler::run() {
     // Linking one reference can bring in a document with more.
     for (; !references_.empty(); references_.pop_front()) link(references_.front());
   } catch (const TooManySubschemas&) {
-    program_.nodes.clear();
-    program_.problems.clear();
-    report(&program_.nodes.emplace_back(), {}, concat("has more than ", std::to_string(max_subschemas), " subschemas"));
+    refuse(program_, concat("has more than ", std::to_string(max_subschemas), " subschemas"));
   }
   for (Node& node : program_.nodes) node.settled = settled_types(node);
 }
@@ -79,6 +87,7 @@ Node& Compiler::add_document(const Json& document, std::string_view uri) {
 Node& Compiler::add_schema(const Json& schema, const Scope& scope, const Place& place) {
   if (const auto known = sites_.find(&schema); known != sites_.end()) return known->second.node;
   if (program_.nodes.size() >= max_subschemas) throw TooManySubschemas();
+  stack_.check();
   Node& node = program_.nodes.emplace_back();
   Site& site = sites_.emplace(&schema, Site{schema, node, scope, place}).first->second;
   if (schema.is_bool()) {
@@ -120,7 +129,10 @@ void Compiler::read_identifier(Site& site) {
 }
 
 void Compiler::name_resource(Site& site, std::string uri) {
-  if (uri.size() > max_uri_bytes) return report(&site.node, {&site.place, "$id"}, "is too long");
+  if (uri.size() > max_uri_bytes) {
+    report(&site.node, {&site.place, "$id"}, "is too long");
+    return;
+  }
   if (site.scope.resource->root != &site.schema)
     site.scope.resource = &program_.resources.emplace_back(Resource{{}, &site.schema});
   resources_.emplace(uri, site.scope.resource);
@@ -133,7 +145,8 @@ void Compiler::read_keyword(Site& site, const Keyword& keyword, const Json& valu
     // Go writes null, and PHP an empty array, for what is absent. The rest of the schema still means what it says.
     const bool harmless = keyword.vocabulary == Vocabulary::notes || value.is_null() ||
                           (keyword.shape == Shape::schemas_by_key && value == Json::array());
-    return report(harmless ? nullptr : &site.node, place, mismatch_at({}, expected, value).message);
+    report(harmless ? nullptr : &site.node, place, mismatch_at({}, expected, value).message);
+    return;
   }
   for_each_subschema(keyword.shape, value, place,
                      [&](const Json& subschema, const Place& where) { add_schema(subschema, site.scope, where); });
@@ -184,7 +197,11 @@ void Compiler::link(const Reference& reference) {
       site.node.applicators->dynamic_anchor = anchor->first;
   }
   Applicators& rules = *site.node.applicators;
-  (reference.keyword == "$ref" ? rules.reference : rules.dynamic_reference) = target;
+  if (reference.keyword == "$ref") {
+    rules.reference = target;
+  } else {
+    rules.dynamic_reference = target;
+  }
   if (target != nullptr) return;
   report(&site.node, {&site.place, reference.keyword},
          concat("refers to ", in_quotes(reference.target),

@@ -13,7 +13,8 @@ namespace parley::internal::schema {
 /// Turns documents into nodes. compile.cpp walks them and links references; rules.cpp reads each keyword.
 class Compiler {
  public:
-  Compiler(Program& program, Dialect dialect) : program_(program), default_dialect_(dialect) {}
+  Compiler(Program& program, Dialect dialect, const StackLimit& stack)
+      : program_(program), default_dialect_(dialect), stack_(stack) {}
   void run();
 
  private:
@@ -61,6 +62,7 @@ class Compiler {
 
   Program& program_;
   Dialect default_dialect_;
+  const StackLimit& stack_;
   std::unordered_map<const Json*, Site> sites_;
   std::unordered_map<std::string, const Resource*> resources_;
   std::unordered_map<std::string_view, const Pattern*> patterns_;

@@ -8,15 +8,19 @@
 namespace parley::internal::schema {
 namespace {
 
-/// Room for a few schemas at each level of a deep value, in well under a megabyte of stack.
-constexpr std::size_t max_nested_checks = 1024;
+/// Sixteen schemas for each level of the deepest message. This is what ends a cycle.
+constexpr std::size_t max_nested_checks = 16 * ParseOptions().max_depth;
+/// This many fit in any stack, so a flat value pays nothing for the limits.
+constexpr std::size_t always_safe_checks = 8;
+/// How much of a list of names, of choices or of a pattern a message quotes: a few lines.
+constexpr std::size_t longest_quote = 400;
 
 std::string allowed_properties(const ObjectRules& rules) {
   std::string names;
   for (const Property& property : rules.properties)
-    if (property.schema != nullptr && names.size() <= 400)
+    if (property.schema != nullptr && names.size() <= longest_quote)
       names += concat(names.empty() ? "" : ", ", in_quotes(property.name));
-  return names.empty() || !rules.patterns.empty() ? "" : concat("; the properties are ", excerpt(names, 400));
+  return names.empty() || !rules.patterns.empty() ? "" : concat("; the properties are ", excerpt(names, longest_quote));
 }
 
 }  // namespace
@@ -31,13 +35,18 @@ Verdict Evaluator::run(const Node& root, const Json& value) {
   return {reason_.empty() ? Verdict::Status::valid : Verdict::Status::unchecked, {}, std::move(reason_)};
 }
 
-void Evaluator::give_up(std::string_view reason) {
+void Evaluator::stop_unchecked(std::string_view reason) {
   reason_ = reason;
   throw Stop();
 }
 
 void Evaluator::add_violation(const Place& place, std::string message) {
-  (report_ == Report::first ? first_ : violations_.emplace_back()) = Violation{place.pointer(), std::move(message)};
+  Violation violation{place.pointer(), std::move(message)};
+  if (report_ == Report::first) {
+    first_ = std::move(violation);
+  } else {
+    violations_.push_back(std::move(violation));
+  }
   if (violations_.size() >= max_violations) throw Stop();
 }
 
@@ -50,6 +59,12 @@ bool Evaluator::pass_over(const Violation& fault, const Subject& subject) {
   return true;
 }
 
+[[gnu::noinline]] void Evaluator::check_depth() {
+  if (depth_ > max_nested_checks)
+    stop_unchecked("the schema refers to itself in a cycle, or the value is nested too deeply");
+  stack_.check();
+}
+
 bool Evaluator::check_rules(const Node& node, const Subject& subject) {
   spend(1);
   if (node.fault != nullptr) return pass_over(*node.fault, subject);
@@ -59,8 +74,7 @@ bool Evaluator::check_rules(const Node& node, const Subject& subject) {
     miss_ = {&subject.value, node.types};
     return false;
   }
-  if (++depth_ > max_nested_checks)
-    give_up("the schema refers to itself in a cycle, or the value is nested too deeply");
+  if (++depth_ > always_safe_checks) check_depth();
   const bool enters = node.resource != nullptr && !node.resource->dynamic_anchors.empty();
   if (enters) dynamic_scope_.push_back(node.resource);
   const bool ok = node.applicators ? check_applicators(node, subject) : check_content(node, subject);
@@ -91,13 +105,14 @@ bool Evaluator::check_choices(const Choices& choices, const Subject& subject) {
   const bool constant = choices.values.size() == 1;
   expected(subject, [&] {
     spend(weigh(choices.values));
-    return excerpt(constant ? choices.values[0].dump() : "one of " + choices.values.dump(), 400);
+    return excerpt(constant ? choices.values[0].dump() : "one of " + choices.values.dump(), longest_quote);
   });
   miss_ = {&subject.value, 0, constant};
   return false;
 }
 
 bool Evaluator::check_number(const NumberRules& rules, const Subject& subject) {
+  if (!subject.value.is_integer()) spend(subject.value.digits().size() / 16);
   const auto order = [&](const Json* bound) { return compare_numbers(subject.value, *bound); };
   const auto must_be = [&](std::string_view relation, const Json* bound) {
     return expected(subject, [&] { return concat(relation, bound->dump()); });
@@ -121,7 +136,7 @@ bool Evaluator::check_count(const Bounds& bounds, std::size_t count, std::string
 bool Evaluator::matches(const Pattern& pattern, std::string_view text) {
   if (!matcher_) matcher_.emplace(budget_);
   if (const std::optional<bool> found = matcher_->search(pattern, text)) return *found;
-  give_up(concat("the pattern ", in_quotes(pattern.source()), " could not be matched within the budget"));
+  stop_unchecked(concat("the pattern ", in_quotes(pattern.source()), " could not be matched within the budget"));
 }
 
 bool Evaluator::check_string(const StringRules& rules, const Subject& subject) {
@@ -131,8 +146,9 @@ bool Evaluator::check_string(const StringRules& rules, const Subject& subject) {
     spend(text.size() / 16);
     if (!check_count(rules.length, count_code_points(text), "characters", subject)) return false;
   }
-  return rules.pattern == nullptr || matches(*rules.pattern, text) ||
-         expected(subject, [&] { return concat("a match for the pattern ", excerpt(rules.pattern->source(), 400)); });
+  return rules.pattern == nullptr || matches(*rules.pattern, text) || expected(subject, [&] {
+           return concat("a match for the pattern ", excerpt(rules.pattern->source(), longest_quote));
+         });
 }
 
 bool Evaluator::check_array(const ArrayRules& rules, const Subject& subject) {

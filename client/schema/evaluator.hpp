@@ -14,11 +14,12 @@ namespace parley::internal::schema {
 /// combine schemas.
 class Evaluator {
  public:
-  Evaluator(const Program& program, const Json& value, const std::function<bool()>& give_up)
-      : budget_(value, program.nodes.size(), give_up) {}
+  Evaluator(const Program& program, const Json& value, const std::function<bool()>& give_up, const StackLimit& stack)
+      : budget_(value, program.nodes.size(), give_up), stack_(stack) {}
   Verdict run(const Node& root, const Json& value);
 
  private:
+  /// Enough for a model to correct a call in one go, and few enough to read.
   static constexpr std::size_t max_violations = 20;
 
   /// Which items or members some keyword has looked at. It is kept only below an `unevaluated` keyword.
@@ -48,6 +49,7 @@ class Evaluator {
     return (node.settled & type_bit(subject.value.type())) != 0 || check_rules(node, subject);
   }
   bool check_rules(const Node& node, const Subject& subject);
+  void check_depth();
   bool check_content(const Node& node, const Subject& subject);
   bool check_choices(const Choices& choices, const Subject& subject);
   bool check_number(const NumberRules& rules, const Subject& subject);
@@ -92,11 +94,12 @@ class Evaluator {
   void add_violation(const Place& place, std::string message);
   bool pass_over(const Violation& fault, const Subject& subject);
   void spend(std::size_t steps) {
-    if (!budget_.spend(steps)) give_up("the schema needs more work than the budget for a value of this size");
+    if (!budget_.spend(steps)) stop_unchecked("the schema needs more work than the budget for a value of this size");
   }
-  [[noreturn]] void give_up(std::string_view reason);
+  [[noreturn]] void stop_unchecked(std::string_view reason);
 
   Budget budget_;
+  const StackLimit& stack_;
   std::optional<Matcher> matcher_;
   Report report_ = Report::all;
   std::vector<Violation> violations_;

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "client/base/deep_work.hpp"
 #include "client/schema/pattern.hpp"
 #include "client/schema/values.hpp"
 #include "parley/schema.hpp"
@@ -127,6 +128,9 @@ struct Program {
 };
 
 /// Fills in a program from its `schema` and `documents`.
-void compile(Program& program, Dialect dialect);
+void compile(Program& program, Dialect dialect, const StackLimit& stack);
+
+/// Makes a program one that checks nothing, and has this as its only problem.
+void refuse(Program& program, std::string problem);
 
 }  // namespace parley::internal::schema

@@ -1,11 +1,19 @@
 // What each keyword puts in a node.
+#include <algorithm>
+
 #include "client/base/text.hpp"
 #include "client/schema/compiler.hpp"
 
 namespace parley::internal::schema {
 namespace {
 
+/// A short pattern can compile to 64 KiB. This is room for hundreds of those, or for many thousands of real ones.
 constexpr std::size_t max_pattern_bytes = std::size_t{16} << 20;
+
+/// PCRE2's compiler recurses on groups, with under a kilobyte for each, and stops by itself at a thousand.
+std::size_t stack_to_compile(std::string_view pattern) {
+  return std::min<std::size_t>(static_cast<std::size_t>(std::ranges::count(pattern, '(')), 1000) * 1024;
+}
 
 template <class Rules>
 Rules& made(std::unique_ptr<Rules>& rules) {
@@ -34,6 +42,7 @@ std::vector<const Node*> Compiler::nodes_of(const Json& schemas) const {
 const Pattern* Compiler::add_pattern(Node& node, std::string_view source, const Place& place) {
   const Pattern*& pattern = patterns_[source];
   if (pattern == nullptr && pattern_bytes_ < max_pattern_bytes) {
+    stack_.check(stack_to_compile(source));
     pattern = &program_.patterns.emplace_back(source);
     pattern_bytes_ += pattern->compiled_bytes();
   }

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "client/base/text.hpp"
+#include "client/json/number.hpp"
 
 namespace parley::internal::schema {
 namespace {
@@ -15,6 +16,15 @@ std::optional<std::uint64_t> whole_magnitude(const Json& number) {
   if (number.fits_uint()) return number.as_uint();
   if (number.fits_int()) return 0 - static_cast<std::uint64_t>(number.as_int());
   return std::nullopt;
+}
+
+/// For huge numbers that share a double, and so a sign: the longer or later digits are further from zero.
+[[gnu::noinline]] std::strong_ordering compare_digits(const Json& left, const Json& right) {
+  const std::string one = left.dump();
+  const std::string other = right.dump();
+  if (!is_plain_integer(one) || !is_plain_integer(other)) return std::strong_ordering::equal;
+  const std::strong_ordering by_size = one.size() != other.size() ? one.size() <=> other.size() : one <=> other;
+  return one.starts_with('-') ? 0 <=> by_size : by_size;
 }
 
 std::size_t mix_hashes(std::size_t first, std::size_t second) noexcept {
@@ -41,19 +51,29 @@ std::string describe_types(TypeSet types) {
 
 bool has_type(const Json& value, TypeSet types) {
   if ((types & type_bit(value.type())) != 0) return true;
-  return value.is_number() && (types & type_bit(JsonType::integer)) != 0 && std::fmod(value.as_double(), 1) == 0;
+  if (!value.is_number() || (types & type_bit(JsonType::integer)) == 0) return false;
+  return std::isinf(value.as_double()) ? !value.digits().empty() : std::fmod(value.as_double(), 1) == 0;
 }
 
 std::partial_ordering compare_numbers(const Json& left, const Json& right) {
   if (left.fits_int() && right.fits_int()) return left.as_int() <=> right.as_int();
   if (left.fits_uint() && right.fits_uint()) return left.as_uint() <=> right.as_uint();
-  return left.as_double() <=> right.as_double();
+  const double nearest = left.as_double();
+  if (nearest != right.as_double() || std::abs(nearest) < 0x1p63) return nearest <=> right.as_double();
+  return compare_digits(left, right);
 }
 
 bool is_multiple(const Json& number, const Json& divisor) {
   const auto whole = whole_magnitude(number);
   const auto whole_divisor = whole_magnitude(divisor);
   if (whole && whole_divisor) return *whole % *whole_divisor == 0;
+  if (whole_divisor && *whole_divisor < std::numeric_limits<std::uint64_t>::max() / 10 &&
+      is_plain_integer(number.digits())) {
+    std::uint64_t remainder = 0;
+    for (const char digit : number.digits())
+      if (digit != '-') remainder = (remainder * 10 + static_cast<unsigned>(digit - '0')) % *whole_divisor;
+    return remainder == 0;
+  }
   const double quotient = number.as_double() / divisor.as_double();
   if (!std::isfinite(quotient)) return std::fmod(number.as_double(), divisor.as_double()) == 0;
   // Decimal fractions are inexact in binary, and 19.99 is meant to be a multiple of 0.01.
@@ -65,7 +85,7 @@ std::size_t count_code_points(std::string_view text) noexcept {
 }
 
 std::size_t weigh(const Json& value) noexcept {
-  std::size_t weight = 1 + value.string_or({}).size() / 16;
+  std::size_t weight = 1 + (value.string_or({}).size() + value.digits().size()) / 16;
   for (const Json& item : value) weight += weigh(item);
   for (const auto& [key, member] : value.members()) weight += key.size() / 16 + weigh(member);
   return weight;

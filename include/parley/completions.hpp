@@ -28,7 +28,7 @@ struct Completion {
   Json extra{};
 
   void fields(auto& field) {
-    field.defaulted("values", values);
+    field.essential("values", values);
     field("total", total);
     field.defaulted("hasMore", has_more);
     field.rest(extra);

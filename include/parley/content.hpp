@@ -96,8 +96,8 @@ struct ResourceContents {
   void fields(auto& field) {
     field.defaulted("uri", uri);
     field("mimeType", mime_type);
-    field("text", text);
-    field("blob", blob);
+    field.essential("text", text);
+    field.essential("blob", blob);
     field.sparse("_meta", meta);
     field.rest(extra);
   }
@@ -112,6 +112,7 @@ struct TextContent {
 
   void fields(auto& field) {
     field.tag("type", "text");
+    field.shorthand(text);
     field("text", text);
     field("annotations", annotations);
     field.sparse("_meta", meta);
@@ -175,12 +176,15 @@ struct UnknownContent {
   Json extra{};
 
   void fields(auto& field) {
-    field.defaulted("type", type);
+    field("type", type);
     field.rest(extra);
   }
 };
 
 /// One block of a tool result or a prompt.
 using Content = std::variant<TextContent, ImageContent, AudioContent, ResourceLink, EmbeddedResource, UnknownContent>;
+
+/// False for a block whose `audience` names the user and not the assistant. Such a block is not to be shown to a model.
+bool is_for_model(const Content& block);
 
 }  // namespace parley

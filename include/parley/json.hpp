@@ -36,7 +36,7 @@ struct JsonNode {
     double real;
   };
   JsonStorage* storage = nullptr;
-  std::uint32_t size = 0;
+  std::uint32_t size = 0;  ///< For a number with storage, where its digits are in the text.
   JsonType type = JsonType::object;
   bool above_int64 = false;     ///< `integer` holds the bits of a std::uint64_t.
   std::uint8_t index_bits = 0;  ///< A wide object has a hash index of 2^index_bits slots.
@@ -59,6 +59,7 @@ struct ParseOptions {
   bool relaxed = false;                            ///< Allow comments and trailing commas.
   std::size_t max_depth = 512;                     ///< Deeper nesting is refused.
   std::size_t max_values = std::size_t{1} << 24U;  ///< So are more values and keys, of about 24 bytes each.
+  bool unique_keys = false;  ///< Refuse an object that repeats a key, where the last value would win.
 };
 
 /// How `Json::dump` writes.
@@ -127,7 +128,8 @@ class Json {
 
   /// Reads one value, after a byte order mark if there is one. Throws `ParseError`, with line and column.
   static Json parse(std::string_view text, const ParseOptions& options = {});
-  /// Always valid JSON: a number that is not finite is written as null, and invalid UTF-8 as U+FFFD.
+  /// Always valid JSON: NaN and infinity are written as null, and invalid UTF-8 as U+FFFD. A parsed number keeps its
+  /// value to the last digit, however large or long.
   [[nodiscard]] std::string dump(const DumpOptions& options = {}) const;
 
   [[nodiscard]] JsonType type() const noexcept { return node_.type; }
@@ -146,6 +148,7 @@ class Json {
   [[nodiscard]] bool as_bool() const;
   [[nodiscard]] std::int64_t as_int() const;
   [[nodiscard]] std::uint64_t as_uint() const;
+  /// The nearest double, which for a number such as 1e999 is infinity.
   [[nodiscard]] double as_double() const;
   [[nodiscard]] std::string_view as_string() const {
     if (!is_string()) mismatch("a string");
@@ -155,6 +158,9 @@ class Json {
   [[nodiscard]] std::string_view string_or(std::string_view fallback) const noexcept {
     return is_string() ? std::string_view(static_cast<const char*>(node_.data), node_.size) : fallback;
   }
+
+  /// A parsed number as it was written, if a double may not hold it exactly. Empty for any other value.
+  [[nodiscard]] std::string_view digits() const noexcept;
 
   /// The number of items or members; zero for other kinds.
   [[nodiscard]] std::size_t size() const noexcept { return is_array() || is_object() ? node_.size : 0; }
@@ -182,12 +188,12 @@ class Json {
 
   /// Adds or replaces a member. Throws `ValidationError` unless this is an object.
   Json& set(std::string_view key, Json value);
-  /// Removes a member if it is there.
+  /// Removes a member if it is there. As in a deque, the members between it and the nearer end move up.
   Json& erase(std::string_view key);
   /// Appends an item. Throws `ValidationError` unless this is an array.
   Json& push_back(Json item);
 
-  /// Numbers compare by value, and the order of keys does not matter.
+  /// The order of keys does not matter. Integers compare exactly, and other numbers as doubles.
   friend bool operator==(const Json& left, const Json& right) noexcept;
   template <std::size_t Size>
   friend bool operator==(const Json& left, const char (&right)[Size]) noexcept {  // NOLINT(*-avoid-c-arrays)
@@ -201,6 +207,7 @@ class Json {
   [[noreturn]] void mismatch(std::string_view expected) const;
   void release() const noexcept;
   [[nodiscard]] const Json* find_in_index(std::string_view key) const noexcept;
+  static inline const Member* scan(std::span<const Member> members, std::string_view key) noexcept;
   static const Json& absent() noexcept;
 
   detail::JsonNode node_;
@@ -244,13 +251,19 @@ inline std::span<const Json::Member> Json::members() const& noexcept {
   return is_object() ? std::span(static_cast<const Member*>(node_.data), node_.size) : std::span<const Member>();
 }
 
+// Most keys differ in their length or their last letter, which saves comparing the rest.
+inline const Json::Member* Json::scan(std::span<const Member> members, std::string_view key) noexcept {
+  for (const Member& member : members)
+    if (member.key.size() == key.size() && (key.empty() || member.key.back() == key.back()) &&
+        std::char_traits<char>::compare(member.key.data(), key.data(), key.size()) == 0)
+      return &member;
+  return nullptr;
+}
+
 inline const Json* Json::find(std::string_view key) const noexcept {
   if (node_.index_bits != 0) return find_in_index(key);
-  for (const Member& member : members())
-    if (member.key.size() == key.size() &&
-        std::char_traits<char>::compare(member.key.data(), key.data(), key.size()) == 0)
-      return &member.value;
-  return nullptr;
+  const Member* member = scan(members(), key);
+  return member != nullptr ? &member->value : nullptr;
 }
 
 inline Json::OwnedMembers Json::members() && { return OwnedMembers(std::move(*this)); }

@@ -11,7 +11,7 @@
 // A definition's schema is made acceptable at its root: it becomes an object with `properties`, into which `$ref`,
 // `allOf`, `anyOf` and `oneOf` are folded. A name that the APIs would refuse throws `UsageError`; a `Hub` gives none.
 // In a result, content that an API cannot carry becomes a line that says what was left out, and structured content is
-// given as text when there is no other.
+// given as text when there is no other. Content whose audience is only the user is left out: see `is_for_model`.
 namespace parley {
 
 /// Whether the name is 1 to 64 characters of `A-Za-z0-9_-`.

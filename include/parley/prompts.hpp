@@ -75,7 +75,7 @@ struct PromptResult {
   void fields(auto& field) {
     field.ignore("resultType");
     field("description", description);
-    field.defaulted("messages", messages);
+    field.essential("messages", messages);
     field.sparse("_meta", meta);
     field.rest(extra);
   }

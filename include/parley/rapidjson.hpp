@@ -33,7 +33,8 @@ Json from_rapidjson(const Value& value, std::size_t max_depth = ParseOptions().m
   return copy;
 }
 
-/// Copies into a `rapidjson::Value`, whose memory comes from `allocator`.
+/// Copies into a `rapidjson::Value`, whose memory comes from `allocator`. RapidJSON holds a number that is no 64-bit
+/// integer as the nearest double.
 template <class Value>
 Value to_rapidjson(const Json& json, typename Value::AllocatorType& allocator) {
   static_assert(std::is_same_v<typename Value::Ch, char>, "Parley's text is UTF-8");
@@ -43,7 +44,8 @@ Value to_rapidjson(const Json& json, typename Value::AllocatorType& allocator) {
   if (json.is_string()) return text(json.as_string());
   Value copy;
   if (json.is_bool()) copy.SetBool(json.as_bool());
-  if (json.is_integer()) json.fits_int() ? copy.SetInt64(json.as_int()) : copy.SetUint64(json.as_uint());
+  if (json.is_integer() && json.fits_int()) copy.SetInt64(json.as_int());
+  if (json.is_integer() && !json.fits_int()) copy.SetUint64(json.as_uint());
   if (json.type() == JsonType::real) copy.SetDouble(json.as_double());
   if (json.is_array()) copy.SetArray().Reserve(static_cast<unsigned>(json.size()), allocator);
   if (json.is_object()) copy.SetObject();

@@ -59,7 +59,7 @@ struct ReadResult {
 
   void fields(auto& field) {
     field.ignore("resultType");
-    field.defaulted("contents", contents);
+    field.essential("contents", contents);
     field("ttlMs", ttl_ms);
     field("cacheScope", cache_scope);
     field.sparse("_meta", meta);

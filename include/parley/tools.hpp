@@ -69,12 +69,12 @@ struct ToolResult {
   Json meta{};
   Json extra{};
 
-  /// The text blocks, joined by line breaks.
+  /// The text blocks, joined by line breaks, whatever their audience. For a model, use parley/model_apis.hpp.
   [[nodiscard]] std::string text() const;
 
   void fields(auto& field) {
     field.ignore("resultType");
-    field.defaulted("content", content);
+    field.essential("content", content);
     field.defaulted("structuredContent", structured_content);
     field.defaulted("isError", is_error);
     field.sparse("_meta", meta);

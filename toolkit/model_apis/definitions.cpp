@@ -1,6 +1,7 @@
 // Tool definitions for model APIs.
 #include <algorithm>
 #include <unordered_set>
+#include <vector>
 
 #include "client/base/percent.hpp"
 #include "client/base/text.hpp"
@@ -14,7 +15,17 @@ namespace {
 /// whole request. The result may allow more than the original, which still checks the call.
 class RootFolder {
  public:
-  explicit RootFolder(const Json& root) : root_(root) { fold(root, true); }
+  explicit RootFolder(const Json& root) : root_(root) {
+    std::vector<Part> pending{{&root, true}};
+    while (!pending.empty() && visited_.size() < max_parts) {
+      const Part part = pending.back();
+      pending.pop_back();
+      if (!visited_.insert(part.schema).second) continue;
+      fold(part);
+      const std::vector<Part> inner = parts_of(part);
+      pending.insert(pending.end(), inner.rbegin(), inner.rend());
+    }
+  }
 
   [[nodiscard]] Json folded() const {
     Json schema = root_.is_object() ? root_ : Json();
@@ -30,20 +41,30 @@ class RootFolder {
   }
 
  private:
+  /// Far more than a real root has. It bounds the comparing of each property's forms with one another.
   static constexpr std::size_t max_parts = 256;
 
-  /// `certain` is false inside an alternative, whose requirements need not hold.
-  void fold(const Json& part, bool certain) {
-    if (visited_.size() >= max_parts || !visited_.insert(&part).second) return;
-    for (const auto& [name, schema] : part["properties"].members()) add_property(name, schema, certain);
-    for (const Json& name : part["required"])
-      if (certain && name.is_string()) required_.set(name.as_string(), true);
-    if (const std::string_view reference = part["$ref"].string_or({}); reference.starts_with("#/"))
+  struct Part {
+    const Json* schema;
+    bool certain;  ///< False inside an alternative, whose requirements need not hold.
+  };
+
+  void fold(const Part& part) {
+    for (const auto& [name, schema] : (*part.schema)["properties"].members()) add_property(name, schema, part.certain);
+    for (const Json& name : (*part.schema)["required"])
+      if (part.certain && name.is_string()) required_.set(name.as_string(), true);
+  }
+
+  [[nodiscard]] std::vector<Part> parts_of(const Part& part) const {
+    const Json& schema = *part.schema;
+    std::vector<Part> parts;
+    if (const std::string_view reference = schema["$ref"].string_or({}); reference.starts_with("#/"))
       if (const Json* target = internal::schema::at_pointer(root_, internal::percent_decoded(reference.substr(1))))
-        fold(*target, certain);
-    for (const Json& each : part["allOf"]) fold(each, certain);
+        parts.push_back({target, part.certain});
+    for (const Json& each : schema["allOf"]) parts.push_back({&each, part.certain});
     for (const char* keyword : {"anyOf", "oneOf"})
-      for (const Json& each : part[keyword]) fold(each, false);
+      for (const Json& each : schema[keyword]) parts.push_back({&each, false});
+    return parts;
   }
 
   void add_property(std::string_view name, const Json& schema, bool certain) {

@@ -46,21 +46,30 @@ struct PartReader {
     if (resource.text) return {concat("[resource ", resource.uri, "]\n", *resource.text)};
     return binary("resource " + resource.uri, resource.blob.value_or(""), resource.mime_type.value_or(""));
   }
-  ResultPart operator()(const UnknownContent& unknown) const { return binary("content", "", unknown.type); }
+  ResultPart operator()(const UnknownContent& unknown) const {
+    if (unknown.extra["text"].is_string()) return {std::string(unknown.extra["text"].as_string())};
+    return binary("content", "", unknown.type);
+  }
 };
 
 /// Never empty, and with no blank text: the APIs refuse both.
 std::vector<ResultPart> result_parts(const ToolResult& result, bool with_media) {
   std::vector<ResultPart> parts;
   bool has_text = false;
+  bool withheld = false;
   for (const Content& content : result.content) {
+    if (!is_for_model(content)) {
+      withheld = true;
+      continue;
+    }
     ResultPart part = std::visit(PartReader{with_media}, content);
     if (internal::trim_space(part.data).empty()) continue;
     has_text = has_text || std::holds_alternative<TextContent>(content);
     parts.push_back(std::move(part));
   }
-  if (!has_text && result.structured_content) parts.push_back({result.structured_content->dump()});
-  if (parts.empty()) parts.push_back({"[no output]"});
+  // Structured content usually repeats the blocks, so it would give away one that was withheld.
+  if (!has_text && !withheld && result.structured_content) parts.push_back({result.structured_content->dump()});
+  if (parts.empty()) parts.push_back({withheld ? "[output for the user only, not shown]" : "[no output]"});
   return parts;
 }
 

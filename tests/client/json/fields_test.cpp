@@ -16,11 +16,18 @@ struct Item {
   std::uint8_t count = 0;
   Size size = Size::small;
 };
-void fields(auto& field, Item& item) { field("name", item.name), field("count", item.count), field("size", item.size); }
+void fields(auto& field, Item& item) {
+  field("name", item.name);
+  field("count", item.count);
+  field("size", item.size);
+}
 
 struct Card {
   std::string number;
-  void fields(auto& field) { field.tag("kind", "card"), field("number", number); }
+  void fields(auto& field) {
+    field.tag("kind", "card");
+    field("number", number);
+  }
 };
 struct Cash {
   void fields(auto& field) { field.tag("kind", "cash"); }
@@ -50,7 +57,53 @@ struct Order {
   }
 };
 
+enum class Paired : std::int8_t { below = -1, low = 1, high = 100 };
+constexpr std::array<std::pair<Paired, std::string_view>, 3> names(Paired /*any*/) {
+  return {{{Paired::below, "below"}, {Paired::low, "low"}, {Paired::high, "high"}}};
+}
+enum class FromOne : std::uint8_t { low = 1, mid, high };
+constexpr std::array<std::string_view, 3> names(FromOne /*any*/) { return {"low", "mid", "high"}; }
+enum class Swapped : std::uint8_t { yes = 1, no = 0 };
+constexpr std::array<std::string_view, 2> names(Swapped /*any*/) { return {"yes", "no"}; }
+enum Unscoped { tea, coffee };  // NOLINT(performance-enum-size): such an enum has no fixed range.
+inline std::vector<const char*> names(Unscoped /*any*/) { return {"Green tea", "Black coffee"}; }
+
+struct TagAndField {
+  std::string kind;
+  std::optional<int> later;
+  Json extra;
+  void fields(auto& field) {
+    field.tag("kind", "card");
+    field("kind", kind);
+    field("later", later);
+    field.rest(extra);
+  }
+};
+
 namespace {
+
+TEST_CASE("an enum is written by its own name, or refused") {
+  CHECK(to_json(std::vector{Paired::below, Paired::low, Paired::high}) == Json::array({"below", "low", "high"}));
+  CHECK(from_json<Paired>("high") == Paired::high);
+  CHECK(to_json(coffee) == "Black coffee");
+  CHECK_CONTAINS(thrown<UsageError>([] { return to_json(Paired{}); }).what(), "no name for the value 0");
+  CHECK_CONTAINS(thrown<UsageError>([] { return to_json(FromOne::low); }).what(), "pairs of value and name");
+  CHECK_THROWS_AS(from_json<FromOne>("low"), UsageError);
+  CHECK_THROWS_AS(to_json(Swapped::yes), UsageError);
+}
+
+TEST_CASE("a key that is listed twice hides no other") {
+  CHECK(from_json<TagAndField>({{"kind", "card"}, {"later", 1}}).later == 1);
+  CHECK(from_json<TagAndField>({{"kind", "card"}, {"other", 1}}).extra == Json{{"other", 1}});
+  CHECK(to_json(TagAndField{}) == Json{{"kind", "card"}});
+}
+
+TEST_CASE("a number that its type cannot hold is refused") {
+  CHECK(from_json<float>(0.5) == 0.5F);
+  CHECK_THROWS_AS(from_json<float>(1e300), ValidationError);
+  CHECK_THROWS_AS(from_json<double>(Json::parse("1e999")), ValidationError);
+  CHECK_THROWS_AS(from_json<std::int64_t>(Json::parse("-9223372036854775809")), ValidationError);
+}
 
 Json plain_order() {
   return Json::parse(R"({"id": 18446744073709551615, "items": [{"name": "tea", "count": 2, "size": "large"}],

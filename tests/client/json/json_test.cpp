@@ -6,6 +6,7 @@
 
 #include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
+#include "client/json/storage.hpp"
 #include "tests/support/check.hpp"
 
 namespace parley::test {
@@ -43,9 +44,13 @@ Json random_json(std::mt19937_64& random, int depth) {
       return text();
     default:
       Json container = random() % 2 == 0 ? Json() : Json::array();
-      for (auto count = random() % 24; count > 0; --count)
-        container.is_array() ? container.push_back(random_json(random, depth - 1))
-                             : container.set(text(), random_json(random, depth - 1));
+      for (auto count = random() % 24; count > 0; --count) {
+        if (container.is_array()) {
+          container.push_back(random_json(random, depth - 1));
+        } else {
+          container.set(text(), random_json(random, depth - 1));
+        }
+      }
       return container;
   }
 }
@@ -106,11 +111,75 @@ TEST_CASE("numbers keep their exact value and kind") {
   CHECK(Json::parse("30.0") == 30);
   CHECK(Json::parse("30.0").as_int() == 30);
   CHECK(Json(9007199254740993) != Json(9007199254740992.0));
-  CHECK(Json::parse("1e-999") == 0);
-  CHECK_THROWS_AS(Json::parse("1e999"), ParseError);
-  CHECK_THROWS_AS(Json::parse("9e308"), ParseError);
   CHECK_THROWS_AS(static_cast<void>(Json(1.5).as_int()), ValidationError);
   CHECK(Json(std::nan("")).dump() == "null");
+}
+
+TEST_CASE("a number that no double holds keeps its digits") {
+  for (const std::string& text : std::vector<std::string>{
+           "123456789012345678901234567890", "18446744073709551616", "-9223372036854775809", "9007199254740993.0",
+           "1.00000000000000000001", "0.1234567890123456789012", "1e999", "-9E+308", "1e-999", std::string(400, '7')}) {
+    const Json part = Json::parse(R"(["\n",)" + text + R"(,"\u00e9"])")[1];
+    CHECK(Json{{"n", part}}.dump() == R"({"n":)" + text + "}");
+    CHECK(internal::parse_first(text, {}).value.digits() == text);
+    CHECK((!part.fits_int() && !part.fits_uint()));
+  }
+  CHECK(Json::parse("1200.000000000000000000").as_int() == 1200);
+  CHECK(Json::parse("0.000000000000000000").as_int() == 0);
+  CHECK(Json::parse("1e18").as_int() == 1'000'000'000'000'000'000);
+  CHECK(Json::parse("0.10000000000000001") == 0.1);
+  CHECK(Json::parse("100000000000000000001") != Json::parse("100000000000000000002"));
+  CHECK(Json::parse("-0.001e999").as_double() == -std::numeric_limits<double>::infinity());
+  CHECK(Json::parse("1000e-999").as_double() == 0);
+  for (const char* bad : {"-", "01", "1.", "1.e1", "1e", "1e+", "+1", ".5", "Infinity"})
+    CHECK_THROWS_AS(Json::parse(bad), ParseError);
+}
+
+TEST_CASE("a repeated key can be refused") {
+  const auto error = thrown<ParseError>(
+      [] { return Json::parse("[{\"a\": 1, \"b\": {},\n  \"\\u0061\": 2}]", {.unique_keys = true}); });
+  CHECK_CONTAINS(error.what(), R"(key "a" is given twice)");
+  CHECK(error.line() == 2);
+  CHECK(error.column() == 3);
+  CHECK(Json::parse(R"({"a":{"a":1}})", {.unique_keys = true})["a"]["a"] == 1);
+}
+
+TEST_CASE("erasing and setting in any order agrees with a plain list") {
+  std::mt19937_64 random(3);
+  for (const std::size_t width : {5U, 40U, 700U}) {
+    Json object;
+    std::vector<std::string> keys;
+    for (std::size_t round = 0; round < width * 4; ++round) {
+      if (round < width || keys.empty() || random() % 3 == 0) {
+        keys.push_back(std::to_string(round));
+        object.set(keys.back(), keys.back());
+      } else {
+        const auto gone = keys.begin() + static_cast<std::ptrdiff_t>(random() % keys.size());
+        REQUIRE(!object.erase(*gone).contains(*gone));
+        keys.erase(gone);
+      }
+      if (round % (width / 30 + 1) != 0) continue;
+      REQUIRE(std::ranges::equal(object.members(), keys, {}, &Json::Member::key));
+      REQUIRE(std::ranges::all_of(keys, [&](const std::string& key) { return object[key].string_or({}) == key; }));
+    }
+  }
+}
+
+TEST_CASE("erasing from an object that nothing shares does not copy it") {
+  Json object;
+  for (int key = 0; key < 100; ++key) object.set(std::to_string(key), key);
+  const Json* middle = object.find("50");
+  CHECK(object.erase("0").erase("99").erase("10").erase("90").find("50") == middle);
+}
+
+TEST_CASE("retained memory includes what the parts keep alive, once") {
+  const Json document = Json::parse(R"({"small":"a","large":")" + std::string(1'000'000, 'x') + "\"}");
+  const Json built = {{"parts", Json::array({document["small"], document["large"]})}};
+  CHECK(internal::retained_bytes(built) > 1'000'000);
+  CHECK(internal::retained_bytes(built) < 1'500'000);
+  std::string roomy = "[1]";
+  roomy.reserve(50'000);
+  CHECK(internal::retained_bytes(internal::parse_first(std::move(roomy), {}).value) > 50'000);
 }
 
 TEST_CASE("a change to one copy leaves the others alone") {
@@ -194,8 +263,10 @@ TEST_CASE("escapes are read and written at every position") {
     for (std::size_t gap = 0; gap < 40; ++gap) {
       std::string json = "\"";
       std::string text;
-      for (int count = 0; count < 20; ++count)
-        json += std::string(gap, 'a') + written, text += std::string(gap, 'a') + meant;
+      for (int count = 0; count < 20; ++count) {
+        json += std::string(gap, 'a') + written;
+        text += std::string(gap, 'a') + meant;
+      }
       REQUIRE(Json::parse(json + '"') == text);
       REQUIRE(Json::parse(Json(text).dump()) == text);
     }

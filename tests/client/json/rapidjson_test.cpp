@@ -11,7 +11,7 @@ namespace {
 
 TEST_CASE("values cross to the host's RapidJSON and back unchanged") {
   for (const char* text : {"null", "true", "\"\"", "[]", "{}", "-9223372036854775808", "18446744073709551615", "0.1",
-                           "1e300", R"({"b":[1,{"":"a\u0000b"}],"a\u0000":"é"})"}) {
+                           "1e+300", R"({"b":[1,{"":"a\u0000b"}],"a\u0000":"é"})"}) {
     const Json value = Json::parse(text);
     CHECK(from_rapidjson(to_rapidjson<host_json::Document>(value)).dump() == value.dump());
   }

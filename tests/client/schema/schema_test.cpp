@@ -54,6 +54,12 @@ TEST_CASE("violations say where, what was wanted and what was found") {
            R"(or its /kind must be "b", not "c")"},
           {R"({"maximum": 9007199254740992})", "9007199254740993",
            " must be at most 9007199254740992, not 9007199254740993"},
+          {R"({"maximum": 18446744073709551615})", "18446744073709551616",
+           " must be at most 18446744073709551615, not 18446744073709551616"},
+          {R"({"multipleOf": 2})", "100000000000000000000001",
+           " must be a multiple of 2, not 100000000000000000000001"},
+          {R"({"uniqueItems": true})", "[100000000000000000000001, 100000000000000000000002]", "valid"},
+          {R"({"type": "integer", "minimum": 1})", "1e999", "valid"},
           {R"({"multipleOf": 0.01})", "19.99", "valid"},
           {R"({"multipleOf": 0.01})", "19.991", " must be a multiple of 0.01, not 19.991"},
           {R"({"format": "email"})", R"("x")", "valid"},
@@ -166,8 +172,8 @@ TEST_CASE("depth and size have limits that say so") {
   const Json deep = Json::parse(std::string(500, '[') + std::string(500, ']'));
   CHECK(verdict_text(Schema({{"items", {{"$ref", "#"}}}}), deep) == "valid");
   Json nested;
-  for (int depth = 0; depth < 300; ++depth) nested = {{"not", nested}};
-  CHECK_CONTAINS(verdict_text(Schema(nested), 1), "256 schemas deep");
+  for (int depth = 0; depth < 600; ++depth) nested = {{"not", nested}};
+  CHECK_CONTAINS(verdict_text(Schema(nested), 1), "512 schemas deep");
   CHECK_CONTAINS(verdict_text(Schema({{"allOf", Json::array(std::vector<Json>(100'001, true))}}), 1), "subschemas");
 }
 

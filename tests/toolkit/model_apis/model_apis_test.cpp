@@ -76,6 +76,30 @@ TEST_CASE("no content of a result goes missing in silence") {
   CHECK(openai_responses::tool_result("id", error_result("no"))["output"] == "Error: no");
 }
 
+TEST_CASE("content for the user alone does not reach the model") {
+  for (const char* block :
+       {R"({"type": "text", "text": "cGlu", "annotations": {"audience": ["user"]}})",
+        R"({"type": "text", "text": "cGlu", "annotations": {"audience": "User"}})",
+        R"({"type": "image", "data": "cGlu", "mimeType": "image/png", "annotations": {"audience": ["user"]}})",
+        R"({"type": "resource_link", "uri": "a:cGlu", "annotations": {"audience": ["user"]}})",
+        R"({"type": "resource", "resource": {"text": "cGlu", "annotations": {"audience": ["user"]}}})",
+        R"({"type": "note", "text": "cGlu", "annotations": {"audience": ["user"]}})"}) {
+    ToolResult result;
+    REQUIRE(detail::Decoder([](const Violation& /*fault*/) {
+            }).read({{"content", Json::array({Json::parse(block)})}, {"structuredContent", "cGlu"}}, result, {}));
+    for (const auto shape : {openai::tool_result, openai_responses::tool_result, anthropic::tool_result}) {
+      CHECK(!contains(shape("id", result).dump(), "cGlu"));
+      CHECK_CONTAINS(shape("id", result).dump(), "for the user only");
+    }
+    result.is_error = true;
+    CHECK(!contains(thrown<ValidationError>([&] { return structured<Json>(result); }).what(), "cGlu"));
+  }
+  const auto shared = from_json<ToolResult>(Json::parse(R"({"content": [{"type": "note", "text": "a"},
+      {"type": "text", "text": "b", "annotations": {"audience": ["user", "assistant"]}},
+      {"type": "text", "text": "c", "annotations": {"audience": []}}]})"));
+  CHECK(openai::tool_result("id", shared)["content"] == "a\nb\nc");
+}
+
 TEST_CASE("print the shapes for check_types.mjs" * doctest::skip()) {
   std::vector<Tool> tools{{.name = "described", .description = "Does a thing"}};
   for (const Json& example : schema_examples()) tools.push_back({.name = "t", .input_schema = example[0]});
