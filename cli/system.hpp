@@ -6,7 +6,6 @@
 #include <optional>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 // What the command needs from the operating system.
 namespace parley::cli {
@@ -17,8 +16,6 @@ enum class Stream : std::uint8_t { in, out, err };
 void prepare_streams();
 bool is_terminal(Stream stream);
 std::size_t terminal_width(Stream stream);
-/// This process's variables, as NAME=VALUE.
-std::vector<std::string> environment();
 
 /// From the first call on, Ctrl-C and SIGTERM stop this token instead of the process, so that a child can be ended.
 std::stop_token interruption();

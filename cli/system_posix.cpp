@@ -78,12 +78,6 @@ std::size_t terminal_width(Stream stream) {
   return ioctl(static_cast<int>(stream), TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
 }
 
-std::vector<std::string> environment() {
-  std::vector<std::string> entries;
-  for (char** entry = environ; *entry != nullptr; ++entry) entries.emplace_back(*entry);
-  return entries;
-}
-
 std::stop_token interruption() {
   static const std::stop_token token = catch_signals();
   return token;

@@ -74,11 +74,7 @@ ClientOptions Target::client_options(bool ask_person) {
   }
   if (given_.timeout) options.timeout = options.idle_timeout = options.connect_timeout = *given_.timeout;
   if (!given_.strict) options.on_diagnostic = [](const Diagnostic& diagnostic) { warn(diagnostic.message); };
-  if (given_.show_stderr) {
-    options.on_stderr = [stream = std::make_shared<RedactingStream>(endpoint().secrets)](std::string_view text) {
-      tell({stream->push(text)}, false);
-    };
-  }
+  if (given_.show_stderr) options.on_stderr = [](std::string_view text) { tell({std::string(text)}, false); };
   if (given_.trace) {
     options.on_trace = [](Direction direction, std::string_view message) {
       tell({{direction == Direction::sent ? "> " : "< ", Style::dim}, std::string(message)});

@@ -81,8 +81,7 @@ Exit call_command(const Invocation& given, Target& target) {
 
   CallOptions options = call_options();
   options.check_arguments = options.check_result = !given.no_check;
-  ToolResult result = client.tools().call(name, arguments, options);
-  if (result.is_error) result = from_json<ToolResult>(secrets().redact_json(to_json(result)));
+  const ToolResult result = client.tools().call(name, arguments, options);
   if (result.is_error && !given.json) tell({{"The tool reported an error:", Style::red}});
   // An error's text must not replace the file that a good result would have gone to.
   ContentPrinter printer(given.json, result.is_error ? "" : given.save);

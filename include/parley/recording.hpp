@@ -10,7 +10,7 @@
 namespace parley {
 
 namespace internal {
-struct Tape;
+struct EventLog;
 }
 
 /// What is kept out of a recording, besides `Endpoint::secrets`. Headers, the environment, the command line and stderr
@@ -40,7 +40,7 @@ class Recording {
  private:
   friend Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions options);
   friend Endpoint replay(const Recording& recording);
-  std::shared_ptr<internal::Tape> tape_;
+  std::shared_ptr<internal::EventLog> log_;
 };
 
 /// The same endpoint, with all that passes added to `recording`.

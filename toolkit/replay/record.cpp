@@ -6,7 +6,7 @@
 #include "parley/fields.hpp"
 #include "parley/recording.hpp"
 #include "toolkit/replay/detection.hpp"
-#include "toolkit/replay/tape.hpp"
+#include "toolkit/replay/event_log.hpp"
 
 namespace parley {
 namespace internal {
@@ -28,14 +28,14 @@ struct RecordedSecrets {
 };
 
 /// Writes down what the server's side of one connection does, and passes it on.
-class Tap : public Receiver {
+class RecordingReceiver : public Receiver {
  public:
-  using Kind = TapeEvent::Kind;
+  using Kind = RecordedEvent::Kind;
 
-  Tap(std::shared_ptr<Receiver> client, std::shared_ptr<Tape> tape, RecordedSecrets secrets)
-      : client_(std::move(client)), tape_(std::move(tape)), secrets_(std::move(secrets)) {
-    const std::lock_guard lock(tape_->mutex);
-    connection_ = ++tape_->connections;
+  RecordingReceiver(std::shared_ptr<Receiver> client, std::shared_ptr<EventLog> log, RecordedSecrets secrets)
+      : client_(std::move(client)), log_(std::move(log)), secrets_(std::move(secrets)) {
+    const std::lock_guard lock(log_->mutex);
+    connection_ = ++log_->connections;
   }
 
   void sending(const Outgoing& message) {
@@ -104,34 +104,34 @@ class Tap : public Receiver {
 
   void add(Kind kind, const Json& value) {
     Json clean = secrets_.redact(value);
-    const std::lock_guard lock(tape_->mutex);
-    tape_->events.push_back({connection_, kind, std::move(clean)});
+    const std::lock_guard lock(log_->mutex);
+    log_->events.push_back({connection_, kind, std::move(clean)});
   }
 
   std::shared_ptr<Receiver> client_;
-  std::shared_ptr<Tape> tape_;
+  std::shared_ptr<EventLog> log_;
   RecordedSecrets secrets_;
   std::uint64_t connection_ = 0;
   std::atomic<bool> closing_ = false;
 };
 
-class TappedTransport : public Transport {
+class RecordingTransport : public Transport {
  public:
-  TappedTransport(std::unique_ptr<Transport> inner, std::shared_ptr<Tap> tap)
-      : inner_(std::move(inner)), tap_(std::move(tap)) {}
+  RecordingTransport(std::unique_ptr<Transport> inner, std::shared_ptr<RecordingReceiver> recorder)
+      : inner_(std::move(inner)), recorder_(std::move(recorder)) {}
 
   void send(const Outgoing& message) override {
-    const std::shared_ptr tap = tap_;
-    tap->sending(message);
+    const std::shared_ptr recorder = recorder_;
+    recorder->sending(message);
     try {
       inner_->send(message);
     } catch (const Error&) {
-      if (message.id) tap->add_failure(*message.id, std::current_exception());
+      if (message.id) recorder->add_failure(*message.id, std::current_exception());
       throw;
     }
   }
   void close() override {
-    tap_->closing();
+    recorder_->closing();
     inner_->close();
   }
   void release(RequestId id, bool answered) override { inner_->release(id, answered); }
@@ -139,7 +139,7 @@ class TappedTransport : public Transport {
 
  private:
   std::unique_ptr<Transport> inner_;
-  std::shared_ptr<Tap> tap_;
+  std::shared_ptr<RecordingReceiver> recorder_;
 };
 
 }  // namespace
@@ -150,12 +150,12 @@ Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions opt
   for (const std::string& secret : options.secrets)
     if (!secret.empty() && !secrets.others.add(secret))
       throw UsageError("one of `RecordOptions::secrets` is too short or too common to be told from other text");
-  const std::lock_guard lock(recording.tape_->mutex);
-  recording.tape_->http = endpoint.http;
-  endpoint.open = [open = std::move(endpoint.open), tape = recording.tape_, secrets](std::shared_ptr<Receiver> receiver,
-                                                                                     const Limits& limits) {
-    const auto tap = std::make_shared<internal::Tap>(std::move(receiver), tape, secrets);
-    return std::make_unique<internal::TappedTransport>(open(tap, limits), tap);
+  const std::lock_guard lock(recording.log_->mutex);
+  recording.log_->http = endpoint.http;
+  endpoint.open = [open = std::move(endpoint.open), log = recording.log_, secrets](std::shared_ptr<Receiver> receiver,
+                                                                                   const Limits& limits) {
+    const auto recorder = std::make_shared<internal::RecordingReceiver>(std::move(receiver), log, secrets);
+    return std::make_unique<internal::RecordingTransport>(open(recorder, limits), recorder);
   };
   return endpoint;
 }

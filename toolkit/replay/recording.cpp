@@ -5,7 +5,7 @@
 
 #include "client/base/utf8.hpp"
 #include "toolkit/contract/files.hpp"
-#include "toolkit/replay/tape.hpp"
+#include "toolkit/replay/event_log.hpp"
 
 namespace parley {
 namespace internal {
@@ -13,12 +13,13 @@ namespace {
 
 constexpr std::string_view recording_format_key = "parleyRecording";
 
-TapeEvent read_event(const Json& line) {
+RecordedEvent read_event(const Json& line) {
   if (!line["connection"].fits_uint()) throw UsageError("it needs a \"connection\" number");
-  const auto key = std::ranges::find_if(TapeEvent::keys, [&](std::string_view each) { return line.contains(each); });
-  if (key == TapeEvent::keys.end()) throw UsageError("it needs one of these members: " + join(TapeEvent::keys));
-  const auto kind = static_cast<TapeEvent::Kind>(key - TapeEvent::keys.begin());
-  const JsonType expected = kind == TapeEvent::Kind::text ? JsonType::string : JsonType::object;
+  const auto key =
+      std::ranges::find_if(RecordedEvent::keys, [&](std::string_view each) { return line.contains(each); });
+  if (key == RecordedEvent::keys.end()) throw UsageError("it needs one of these members: " + join(RecordedEvent::keys));
+  const auto kind = static_cast<RecordedEvent::Kind>(key - RecordedEvent::keys.begin());
+  const JsonType expected = kind == RecordedEvent::Kind::text ? JsonType::string : JsonType::object;
   if (line[*key].type() != expected) throw UsageError(concat("\"", *key, "\" must be ", describe(expected)));
   return {line["connection"].as_uint(), kind, line[*key]};
 }
@@ -26,22 +27,22 @@ TapeEvent read_event(const Json& line) {
 }  // namespace
 }  // namespace internal
 
-Recording::Recording() : tape_(std::make_shared<internal::Tape>()) {}
+Recording::Recording() : log_(std::make_shared<internal::EventLog>()) {}
 
 std::string Recording::dump() const {
-  const std::lock_guard lock(tape_->mutex);
-  std::string text = Json{{internal::recording_format_key, 1}, {"http", tape_->http}}.dump() + '\n';
-  for (const auto& [connection, kind, value] : tape_->events)
-    text +=
-        Json{{"connection", connection}, {internal::TapeEvent::keys[static_cast<std::size_t>(kind)], value}}.dump() +
-        '\n';
+  const std::lock_guard lock(log_->mutex);
+  std::string text = Json{{internal::recording_format_key, 1}, {"http", log_->http}}.dump() + '\n';
+  for (const auto& [connection, kind, value] : log_->events)
+    text += Json{{"connection", connection}, {internal::RecordedEvent::keys[static_cast<std::size_t>(kind)], value}}
+                .dump() +
+            '\n';
   return text;
 }
 
 Recording Recording::parse(std::string_view text) {
   using namespace internal;
   Recording recording;
-  Tape& tape = *recording.tape_;
+  EventLog& log = *recording.log_;
   bool has_header = false;
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   for (std::size_t number = 1; !text.empty(); ++number) {
@@ -52,10 +53,10 @@ Recording Recording::parse(std::string_view text) {
     try {
       const Json json = Json::parse(line, {.relaxed = true, .max_depth = ParseOptions().max_depth + 1});
       if (std::exchange(has_header, true)) {
-        tape.connections = std::max(tape.connections, tape.events.emplace_back(read_event(json)).connection);
+        log.connections = std::max(log.connections, log.events.emplace_back(read_event(json)).connection);
       } else {
         require_format(json, recording_format_key, "recording");
-        tape.http = json["http"] == true;
+        log.http = json["http"] == true;
       }
     } catch (const ParseError& error) {
       const std::string_view message = error.what();

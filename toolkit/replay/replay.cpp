@@ -5,7 +5,8 @@
 #include "client/json/parse.hpp"
 #include "client/runtime/loop.hpp"
 #include "parley/fields.hpp"
-#include "toolkit/replay/redactor.hpp"
+#include "parley/recording.hpp"
+#include "toolkit/replay/detection.hpp"
 #include "toolkit/replay/script.hpp"
 
 namespace parley {
@@ -32,10 +33,10 @@ std::exception_ptr recorded_error(const Json& json) {
 }
 
 UsageError replay_miss(std::string_view what, const Json& actual, const Json& nearest) {
-  constexpr std::size_t longest = 600;
-  const Json shown = Redactor({}).redact(actual);
-  return UsageError(concat("the recording has no ", what, "\n  wanted:  ", excerpt(essence_key(shown), longest),
-                           "\n  nearest: ", excerpt(essence_key(nearest), longest)),
+  constexpr std::size_t longest = 350;  // Both requests then fit the one line of `what()`.
+  const Json shown = without_detected_secrets(actual);
+  return UsageError(concat("the recording has no ", what, "\n  wanted:  ", excerpt(signature_key(shown), longest),
+                           "\n  nearest: ", excerpt(signature_key(nearest), longest)),
                     {{"wanted", shown}, {"nearest", nearest}});
 }
 
@@ -48,9 +49,12 @@ class ReplayTransport : public Transport {
 
   void send(const Outgoing& outgoing) override {
     const Json message = parse_first(std::string(outgoing.text), {}).value;
-    if (outgoing.method.empty()) return resume(message);
-    const Json essence = essence_of(message);
-    if (const RecordedExchange* exchange = take(essence, outgoing.repeatable)) {
+    if (outgoing.method.empty()) {
+      resume(message);
+      return;
+    }
+    const Json signature = signature_of(message);
+    if (const RecordedExchange* exchange = take(signature, outgoing.repeatable)) {
       if (outgoing.id) live_ids_[exchange->message["id"].dump()] = *outgoing.id;
       play({exchange, outgoing.id, message["params"]["_meta"]["progressToken"]});
     } else if (outgoing.method == "server/discover") {
@@ -58,9 +62,9 @@ class ReplayTransport : public Transport {
       const Json error = {{"code", rpc_code::method_not_found}, {"message", "not in the recording"}};
       deliver(Json{{"jsonrpc", "2.0"}, {"id", message["id"]}, {"error", error}}.dump());
     } else if (outgoing.id) {
-      const auto [nearest, same] = script_->nearest(essence);
-      fail(*outgoing.id, replay_miss(same ? "further request like this" : "request like this", essence,
-                                     nearest != nullptr ? nearest->essence : nullptr));
+      const auto [nearest, same] = script_->nearest(signature);
+      fail(*outgoing.id, replay_miss(same ? "further request like this" : "request like this", signature,
+                                     nearest != nullptr ? nearest->signature : nullptr));
     }
   }
 
@@ -76,14 +80,14 @@ class ReplayTransport : public Transport {
   };
 
   /// Equal requests get their recorded answers in turn. A harmless one can then have the last answer again.
-  const RecordedExchange* take(const Json& essence, bool repeatable) {
-    const auto& index = script_->by_essence;
-    auto found = index.find(essence_key(essence));
-    if (found == index.end()) found = index.find(essence_key(Redactor({}).redact(essence)));
+  const RecordedExchange* take(const Json& signature, bool repeatable) {
+    const auto& index = script_->by_signature;
+    auto found = index.find(signature_key(signature));
+    if (found == index.end()) found = index.find(signature_key(without_detected_secrets(signature)));
     if (found == index.end()) {
-      const auto [nearest, same] = script_->nearest(essence);
+      const auto [nearest, same] = script_->nearest(signature);
       if (!same) return nullptr;
-      found = index.find(essence_key(nearest->essence));
+      found = index.find(signature_key(nearest->signature));
     }
     const std::vector<std::size_t>& turns = found->second;
     const std::size_t turn = taken_[&turns]++;
@@ -92,13 +96,13 @@ class ReplayTransport : public Transport {
   }
 
   void play(Playback playback) {
-    const std::vector<Cue>& cues = playback.exchange->cues;
-    while (playback.next < cues.size()) {
-      const Cue& cue = cues[playback.next++];
-      perform(cue.event, playback);
+    const std::vector<ServerAction>& actions = playback.exchange->actions;
+    while (playback.next < actions.size()) {
+      const ServerAction& action = actions[playback.next++];
+      perform(action.event, playback);
       // A call's outcome waits for the client to answer the server's question, as it did when recorded.
-      if (cue.answer && cue.event.value["method"] != "roots/list") {
-        waiting_[cue.event.value["id"].dump()] = playback;
+      if (action.answer && action.event.value["method"] != "roots/list") {
+        waiting_[action.event.value["id"].dump()] = playback;
         return;
       }
     }
@@ -108,36 +112,43 @@ class ReplayTransport : public Transport {
     const auto waiting = waiting_.extract(reply["id"].dump());
     if (waiting.empty()) return;
     const Playback& playback = waiting.mapped();
-    const Json recorded = playback.exchange->cues[playback.next - 1].answer.value_or(nullptr);
-    if (!playback.id || distance_between(recorded["result"], reply["result"]) == 0) return play(playback);
+    const Json recorded = playback.exchange->actions[playback.next - 1].answer.value_or(nullptr);
+    if (!playback.id || distance_between(recorded["result"], reply["result"]) == 0) {
+      play(playback);
+      return;
+    }
     fail(*playback.id,
          replay_miss("such answer to the server's question", Json(reply).erase("id"), Json(recorded).erase("id")));
   }
 
-  void perform(const TapeEvent& event, const Playback& playback) {
+  void perform(const RecordedEvent& event, const Playback& playback) {
     const Json& value = event.value;
     switch (event.kind) {
-      case TapeEvent::Kind::received:
-        return deliver(with_live_ids(value, playback).dump());
-      case TapeEvent::Kind::text:
-        return deliver(std::string(value.string_or({})));
-      case TapeEvent::Kind::failed:
+      case RecordedEvent::Kind::received:
+        deliver(with_live_ids(value, playback).dump());
+        break;
+      case RecordedEvent::Kind::text:
+        deliver(std::string(value.string_or({})));
+        break;
+      case RecordedEvent::Kind::failed:
         if (playback.id)
           post([id = *playback.id, value](Receiver& client) { client.failed(id, recorded_error(value)); });
-        return;
-      case TapeEvent::Kind::expired:
-        return post(
-            [id = value["id"].is_null() ? std::nullopt : playback.id](Receiver& client) { client.expired(id); });
-      case TapeEvent::Kind::diagnostic:
-        return post([value](Receiver& client) {
+        break;
+      case RecordedEvent::Kind::expired:
+        post([id = value["id"].is_null() ? std::nullopt : playback.id](Receiver& client) { client.expired(id); });
+        break;
+      case RecordedEvent::Kind::diagnostic:
+        post([value](Receiver& client) {
           Diagnostic diagnostic{DiagnosticKind::transport};
           detail::Decoder().read(value, diagnostic, {});
           client.diagnostic(diagnostic);
         });
-      case TapeEvent::Kind::closed:
-        return end(recorded_connection_error(value));
-      case TapeEvent::Kind::sent:
-        return;
+        break;
+      case RecordedEvent::Kind::closed:
+        end(recorded_connection_error(value));
+        break;
+      case RecordedEvent::Kind::sent:
+        break;
     }
   }
 
@@ -195,16 +206,16 @@ struct ReplaySource {
 }  // namespace internal
 
 Endpoint replay(const Recording& recording) {
-  const std::lock_guard lock(recording.tape_->mutex);
+  const std::lock_guard lock(recording.log_->mutex);
   const auto source = std::make_shared<internal::ReplaySource>();
-  source->scripts = internal::scripts_from(recording.tape_->events);
+  source->scripts = internal::scripts_from(recording.log_->events);
   if (source->scripts.empty()) throw UsageError("the recording holds no connection");
   const auto open = [source](std::shared_ptr<Receiver> receiver, const Limits& /*limits*/) {
     const internal::ReplayScript* script = &source->scripts[source->opened++ % source->scripts.size()];
     return std::make_unique<internal::ReplayTransport>(
         *internal::Loop::current(), std::shared_ptr<const internal::ReplayScript>(source, script), std::move(receiver));
   };
-  return {.name = "replay", .open = open, .http = recording.tape_->http};
+  return {.name = "replay", .open = open, .http = recording.log_->http};
 }
 
 }  // namespace parley

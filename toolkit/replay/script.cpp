@@ -13,16 +13,16 @@ std::string id_text(const Json& id) { return id.is_string() ? std::string(id.as_
 /// Works out which message of the client's caused each thing that the server did.
 class ScriptWriter {
  public:
-  void add(const TapeEvent& event) {
-    if (event.kind == TapeEvent::Kind::sent) {
+  void add(const RecordedEvent& event) {
+    if (event.kind == RecordedEvent::Kind::sent) {
       add_sent(event.value);
       return;
     }
     const std::size_t cause = cause_of(event);
-    std::vector<Cue>& cues = script_.exchanges[cause].cues;
+    std::vector<ServerAction>& actions = script_.exchanges[cause].actions;
     if (event.value.contains("method") && event.value.contains("id"))
-      questions_[id_text(event.value["id"])] = {cause, cues.size()};
-    cues.push_back({event});
+      questions_[id_text(event.value["id"])] = {cause, actions.size()};
+    actions.push_back({event});
   }
   ReplayScript take() { return std::move(script_); }
 
@@ -32,7 +32,7 @@ class ScriptWriter {
   void add_sent(const Json& message) {
     if (!message.contains("method")) {
       if (const auto question = questions_.find(id_text(message["id"])); question != questions_.end())
-        script_.exchanges[question->second.first].cues[question->second.second].answer = message;
+        script_.exchanges[question->second.first].actions[question->second.second].answer = message;
       return;
     }
     if (message["method"] == "notifications/cancelled") {
@@ -40,8 +40,8 @@ class ScriptWriter {
       return;
     }
     const std::size_t index = script_.exchanges.size();
-    script_.exchanges.push_back({message, essence_of(message)});
-    script_.by_essence[essence_key(script_.exchanges.back().essence)].push_back(index);
+    script_.exchanges.push_back({message, signature_of(message)});
+    script_.by_signature[signature_key(script_.exchanges.back().signature)].push_back(index);
     if (!message.contains("id")) return;
     requests_[id_text(message["id"])] = index;
     if (const Json* token = message["params"]["_meta"].find("progressToken")) tokens_[id_text(*token)] = index;
@@ -49,7 +49,7 @@ class ScriptWriter {
     if (message["method"] != "server/discover" && message["method"] != "subscriptions/listen") open_.insert(index);
   }
 
-  std::size_t cause_of(const TapeEvent& event) {
+  std::size_t cause_of(const RecordedEvent& event) {
     const Json& value = event.value;
     if (const auto request = value.contains("method") ? std::nullopt : look_up(requests_, value["id"])) {
       open_.erase(*request);
@@ -90,16 +90,16 @@ bool fits_redacted(std::string_view recorded, std::string_view actual) {
 
 }  // namespace
 
-std::vector<ReplayScript> scripts_from(std::span<const TapeEvent> events) {
+std::vector<ReplayScript> scripts_from(std::span<const RecordedEvent> events) {
   std::map<std::uint64_t, ScriptWriter> writers;
-  for (const TapeEvent& event : events) writers[event.connection].add(event);
+  for (const RecordedEvent& event : events) writers[event.connection].add(event);
   std::vector<ReplayScript> scripts;
   scripts.reserve(writers.size());
   for (auto& writer : writers) scripts.push_back(writer.second.take());
   return scripts;
 }
 
-Json essence_of(const Json& message) {
+Json signature_of(const Json& message) {
   Json params = message["params"].is_object() ? message["params"] : Json();
   Json meta = params["_meta"];
   for (const std::string_view key :
@@ -112,7 +112,7 @@ Json essence_of(const Json& message) {
   return {{"method", message["method"]}, {"params", params}};
 }
 
-std::string essence_key(const Json& essence) { return essence.dump({.sort_keys = true}); }
+std::string signature_key(const Json& signature) { return signature.dump({.sort_keys = true}); }
 
 std::size_t distance_between(const Json& recorded, const Json& actual) {
   if (recorded.type() != actual.type() || recorded.empty()) {
@@ -129,14 +129,14 @@ std::size_t distance_between(const Json& recorded, const Json& actual) {
   return total;
 }
 
-std::pair<const RecordedExchange*, bool> ReplayScript::nearest(const Json& essence) const {
+std::pair<const RecordedExchange*, bool> ReplayScript::nearest(const Json& signature) const {
   const RecordedExchange* best = nullptr;
   std::tuple<bool, bool, std::size_t> least;
   for (const RecordedExchange& exchange : std::span(exchanges).subspan(1)) {
-    const Json& recorded = exchange.essence;
-    const std::tuple distance{recorded["method"] != essence["method"],
-                              recorded["params"]["name"] != essence["params"]["name"],
-                              distance_between(recorded, essence)};
+    const Json& recorded = exchange.signature;
+    const std::tuple distance{recorded["method"] != signature["method"],
+                              recorded["params"]["name"] != signature["params"]["name"],
+                              distance_between(recorded, signature)};
     if (best == nullptr || distance < least) std::tie(best, least) = std::tuple(&exchange, distance);
   }
   return {best, best != nullptr && std::get<2>(least) == 0};

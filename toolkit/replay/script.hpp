@@ -5,38 +5,38 @@
 #include <span>
 #include <string>
 
-#include "toolkit/replay/tape.hpp"
+#include "toolkit/replay/event_log.hpp"
 
 namespace parley::internal {
 
 /// Something that the server did, and for a request of its own, how the client answered.
-struct Cue {
-  TapeEvent event;
+struct ServerAction {
+  RecordedEvent event;
   std::optional<Json> answer{};
 };
 
 /// A message from the client, and all that the server did because of it.
 struct RecordedExchange {
   Json message;
-  Json essence;
-  std::vector<Cue> cues{};
+  Json signature;
+  std::vector<ServerAction> actions{};
 };
 
 /// One recorded connection, sorted by cause. The first exchange has no message: it is what came unasked.
 struct ReplayScript {
   std::vector<RecordedExchange> exchanges{RecordedExchange()};
-  std::map<std::string, std::vector<std::size_t>> by_essence{};  ///< Keyed by `essence_key`.
+  std::map<std::string, std::vector<std::size_t>> by_signature{};  ///< Keyed by `signature_key`.
 
   /// The exchange whose message is most like this one, and whether they match. Null when there are none.
-  [[nodiscard]] std::pair<const RecordedExchange*, bool> nearest(const Json& essence) const;
+  [[nodiscard]] std::pair<const RecordedExchange*, bool> nearest(const Json& signature) const;
 };
 
 /// A script for each connection, in order.
-std::vector<ReplayScript> scripts_from(std::span<const TapeEvent> events);
+std::vector<ReplayScript> scripts_from(std::span<const RecordedEvent> events);
 
 /// A request's method and parameters, without what changes from run to run.
-Json essence_of(const Json& message);
-std::string essence_key(const Json& essence);
+Json signature_of(const Json& message);
+std::string signature_key(const Json& signature);
 /// How many values differ. What was redacted in `recorded` matches anything.
 std::size_t distance_between(const Json& recorded, const Json& actual);
 

@@ -11,7 +11,7 @@
 namespace parley::internal {
 
 /// One line of a recording.
-struct TapeEvent {
+struct RecordedEvent {
   enum class Kind : std::uint8_t {
     sent,        ///< A message.
     received,    ///< A message.
@@ -29,11 +29,11 @@ struct TapeEvent {
   Json value{};
 };
 
-struct Tape {
+struct EventLog {
   std::mutex mutex;
   bool http = false;
   std::uint64_t connections = 0;
-  std::vector<TapeEvent> events;
+  std::vector<RecordedEvent> events;
 };
 
 }  // namespace parley::internal
