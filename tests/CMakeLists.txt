@@ -27,7 +27,7 @@ function(parley_test_suite name)
 endfunction()
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt */*/CMakeLists.txt)
-list(FILTER folders EXCLUDE REGEX "^package/")
+list(FILTER folders EXCLUDE REGEX "^(package|bench)/.*/")
 if(NOT TARGET parley::parley)
   list(FILTER folders INCLUDE REGEX "^(client/(base|protocol|runtime|schema|session)|transports/(stdio|windows))/")
 endif()

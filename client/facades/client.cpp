@@ -29,6 +29,7 @@ Async<Client> open_client(Operation& operation) {
 Async<> close_client(Operation& operation) {
   operation.session().close(client_closed());
   co_await operation.session().until_shut_down();
+  operation.loop().retire();
 }
 
 Async<> reconnect_client(Operation& operation) { co_await operation.session().reconnect(operation); }

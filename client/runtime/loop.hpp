@@ -120,6 +120,8 @@ class Loop : public std::enable_shared_from_this<Loop> {
     assert(running_here());
     deferred_.push_back(std::move(job));
   }
+  /// The connection is over for good, so the loop should keep nothing ready for a next call.
+  void retire() noexcept { retired_ = true; }
   /// Room to read into, whose content lasts until the present job ends.
   [[nodiscard]] std::span<char> read_buffer();
 
@@ -142,6 +144,7 @@ class Loop : public std::enable_shared_from_this<Loop> {
   bool run_expected_input() noexcept;
   /// Waits for the watches, for `timeout` at most, and reports those that are ready.
   bool run_ready_watches(Poller& poller, std::chrono::milliseconds timeout) noexcept;
+  [[nodiscard]] bool retired() const noexcept { return retired_; }
   [[nodiscard]] bool has_deferred() const noexcept { return !deferred_.empty(); }
   [[nodiscard]] std::optional<TimePoint> next_timer() const noexcept;
   /// What the watches wait for. It lasts until the next call.
@@ -155,6 +158,7 @@ class Loop : public std::enable_shared_from_this<Loop> {
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
   boost::intrusive::list<Watch, boost::intrusive::constant_time_size<false>> watches_;
   Watch* expects_input_ = nullptr;
+  bool retired_ = false;
   std::vector<Interest> interests_;
   std::vector<Watch*> polled_;  ///< A watch that stops takes itself out.
   std::vector<Job> deferred_;

@@ -136,9 +136,13 @@ class ThreadedLoop final : public Loop {
   }
 
   // An idle connection holds no descriptor or buffer of the loop's.
-  void park() {
+  void free_resources() noexcept {
     poller_.reset();
     free_read_buffer();
+  }
+
+  void park() {
+    free_resources();
     parking_ = scheduler_->reactor().wait_for_any(
         interests(), next_timer(), reporting([](ThreadedLoop& loop) { return loop.state_.became_ready(); }));
   }
@@ -159,6 +163,7 @@ class ThreadedLoop final : public Loop {
   }
 
   void leave_as_caller() {
+    if (retired()) free_resources();
     carry_out(state_.caller_leaves(has_jobs() && waiters_.empty()));
     wake_waiters();
   }
@@ -172,6 +177,7 @@ class ThreadedLoop final : public Loop {
     do {
       busy = run_once(lock, never, pool.has_waiting_work() ? TimePoint::min() : now() + worker_linger) || has_jobs();
     } while (busy && waiters_.empty() && !pool.has_waiting_work());
+    if (retired()) free_resources();
     carry_out(state_.worker_leaves(busy, !waiters_.empty()));
     wake_waiters();
   }

@@ -61,7 +61,10 @@ void in_a_window(const Task& task) {
 }
 
 void chain_callbacks(const Client& client, const Task& task, int left, std::latch& done) {
-  if (left == 0) return done.count_down();
+  if (left == 0) {
+    done.count_down();
+    return;
+  }
   start_call(client, task).then([&, left](parley::Outcome<ToolResult> outcome) {
     chain_callbacks(client, task, left - checked(outcome.get(), task), done);
   });
@@ -122,6 +125,59 @@ void beside_large(const Task& task) {
   measure(task, [&] { return checked(small.tools().call("echo", {{"message", "hello"}}), task); });
 }
 
+/// Large calls on several connections at once, from a thread for each or in a chain of callbacks for each.
+template <int Connections, bool OnThreads>
+void side_by_side(const Task& task) {
+  constexpr int calls = 50;
+  std::vector<Client> clients;
+  while (clients.size() < Connections) clients.push_back(connect_to(task));
+  measure(task, [&] {
+    std::latch done(Connections);
+    std::vector<std::jthread> threads;
+    for (const Client& client : clients) {
+      if (OnThreads) {
+        threads.emplace_back([&] {
+          for (int call = 0; call < calls; ++call) checked(start_call(client, task).get(), task);
+          done.count_down();
+        });
+      } else {
+        chain_callbacks(client, task, calls, done);
+      }
+    }
+    done.wait();
+    return calls * Connections;
+  });
+}
+
+/// One call and its callback, while another client works off a long queue of slow callbacks.
+void beside_callbacks(const Task& task) {
+  std::atomic<bool> over = false;
+  const Client quiet = connect_to(task);
+  const Client busy = connect_to(task);
+  for (std::size_t call = 0; call < task.size; ++call) {
+    start_call(busy, task).then([&](const auto& /*outcome*/) {
+      for (const auto start = Clock::now(); !over && seconds_since(start) < 0.0008;) continue;
+    });
+  }
+  measure(task, [&] {
+    std::latch done(1);
+    chain_callbacks(quiet, task, 1, done);
+    done.wait();
+    return 1;
+  });
+  over = true;
+}
+
+void in_a_burst(const Task& task) {
+  const Client client = connect_to(task);
+  measure(task, [&] {
+    std::vector<parley::Call<ToolResult>> calls;
+    while (calls.size() < task.size) calls.push_back(start_call(client, task));
+    for (auto& call : calls) checked(call.get(), task);
+    return task.size;
+  });
+}
+
 void uploading(const Task& task) {
   const Client client = connect_to(task);
   const std::string text(task.size, 'x');
@@ -135,7 +191,11 @@ struct Row {
   bool active = false;
   std::vector<std::string> tags;
   void fields(auto& field) {
-    field("id", id), field("name", name), field("price", price), field("active", active), field("tags", tags);
+    field("id", id);
+    field("name", name);
+    field("price", price);
+    field("active", active);
+    field("tags", tags);
   }
 };
 struct Table {
@@ -146,7 +206,8 @@ struct Table {
 void typed(const Task& task) {
   const Client client = connect_to(task);
   measure(task, [&] {
-    return expect(client.tools().call<Table>("rows", {{"n", task.size}}).rows.size() == task.size), 1;
+    expect(client.tools().call<Table>("rows", {{"n", task.size}}).rows.size() == task.size);
+    return 1;
   });
 }
 
@@ -186,6 +247,12 @@ Workloads call_workloads() {
           {"await", in_chains<chain_awaits>},
           {"threads", on_threads},
           {"beside", beside_large},
+          {"apart_1", side_by_side<1, true>},
+          {"apart_2", side_by_side<2, true>},
+          {"apart_then_1", side_by_side<1, false>},
+          {"apart_then_2", side_by_side<2, false>},
+          {"rival", beside_callbacks},
+          {"burst", in_a_burst},
           {"upload", uploading},
           {"typed", typed},
           {"hub", through_a_hub},

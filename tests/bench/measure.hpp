@@ -22,7 +22,9 @@ struct Task {
 
   Task(int argc, char** argv) {
     if (argc != 6) std::exit(2);
-    target = argv[1], shape = argv[2], tool = argv[3];
+    target = argv[1];
+    shape = argv[2];
+    tool = argv[3];
     size = std::strtoul(argv[4], nullptr, 10);
     seconds = std::strtod(argv[5], nullptr);
   }
@@ -30,7 +32,9 @@ struct Task {
 };
 
 inline void expect(bool holds) {
-  if (!holds) std::fputs("a result was wrong\n", stderr), std::_Exit(1);
+  if (holds) return;
+  std::fputs("a result was wrong\n", stderr);
+  std::_Exit(1);
 }
 
 /// A line of /proc/self/status, such as "VmHWM:".

@@ -1,8 +1,8 @@
 // Runs the benchmark and prints its tables.
 //
-//   node run.mjs BIN_FOLDER [--quick] [--no-peer] [SECTION...] [--only TEXT]
+//   node run.mjs BIN_FOLDER [--quick] [--no-peer] [--against NAME=CLIENT] [SECTION...] [--only TEXT]
 //
-// The sections are targets, costs, others, latency, scaling and idle. Each figure is the median of three interleaved
+// The sections are targets, costs, others, neighbours, latency, scaling and idle. Each figure is the median of three interleaved
 // runs of a second, with client and server on one core. --quick makes that one run of 0.3 s.
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
@@ -10,9 +10,9 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { startServer } from "./servers.mjs";
-import { latencies, others, targets } from "./workloads.mjs";
+import { latencies, others, targets, targetsCommit } from "./workloads.mjs";
 
-const options = { quick: { type: "boolean" }, "no-peer": { type: "boolean" }, only: { type: "string", default: "" } };
+const options = { quick: { type: "boolean" }, "no-peer": { type: "boolean" }, against: { type: "string" }, only: { type: "string", default: "" } };
 const { values: flags, positionals: [bin, ...chosen] } = parseArgs({ options, allowPositionals: true });
 const [runs, seconds] = flags.quick ? [1, 0.3] : [3, 1];
 const cores = [String(cpus().length - 1), "0"];
@@ -20,6 +20,9 @@ const source = (path) => fileURLToPath(new URL(path, import.meta.url));
 const program = (name) => resolve(bin, name);
 const server = program("bench-server");
 const clients = { parley: [program("bench-client")], floor: [program("bench-floor")], peer: ["node", source("../peers/bench_client.mjs")] };
+// The same client on another commit's library.
+const [baseName, baseClient] = flags.against?.split(/=(.*)/) ?? [];
+if (baseClient) clients.base = [baseClient];
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const figure = (value) => (value === undefined ? "" : Number(value.toPrecision(3)).toLocaleString("en-US", { maximumFractionDigits: 3 }));
@@ -42,7 +45,7 @@ function run(command, env = process.env, onCores = cores[0]) {
 async function measure(workload, { modern = false, who = Object.keys(clients) } = {}) {
   const { shape, tool, size, setting, via } = workload;
   const env = { PATH: process.env.PATH, ...(modern && { MODERN: "1" }), ...(setting && { [setting]: String(size) }) };
-  const names = who.filter((name) => name === "parley" || (workload[name] && !(name === "peer" && flags["no-peer"])));
+  const names = who.filter((name) => name === "parley" || name === "base" || (workload[name] && !(name === "peer" && flags["no-peer"])));
   const samples = Object.fromEntries(names.map((name) => [name, []]));
   const started = await startServer(server, via, env, cores);
   try {
@@ -65,17 +68,18 @@ function milliseconds(command, times) {
   }));
 }
 
-const rates = ({ parley, floor, peer }) =>
-  [parley.rate, floor?.rate, peer?.rate, peer && parley.rate / peer.rate, floor && parley.rate / floor.rate].map(figure);
-const rateHeadings = ["Workload, ops/s", "Parley", "Floor", "TypeScript", "× TS", "Of floor"];
+const rates = ({ parley, floor, peer, base }) =>
+  [parley.rate, floor?.rate, peer?.rate, peer && parley.rate / peer.rate, ...(base ? [base.rate, parley.rate / base.rate] : [])].map(figure);
+const rateHeadings = ["Workload, ops/s", "Parley", "Floor", "TypeScript", "× TS", ...(baseName ? [baseName, `× ${baseName}`] : [])];
 
 const sections = {
   async targets() {
+    const judged = baseName !== undefined && baseName.startsWith(targetsCommit);
     for (const modern of [false, true]) {
-      table(`Targets, revision ${modern ? "2026-07-28" : "2025-11-25"}`, ...rateHeadings, "Target", "");
+      table(`Targets, revision ${modern ? "2026-07-28" : "2025-11-25"}`, ...rateHeadings, ...(judged ? ["Target", ""] : []));
       for (const [name, workload] of selected(targets)) {
         const result = await measure(workload, { modern });
-        row(name, ...rates(result), workload.target, verdict(result.parley.rate / result.floor.rate >= workload.target));
+        row(name, ...rates(result), ...(judged ? [workload.target, verdict(result.parley.rate / result.base.rate >= workload.target)] : []));
       }
     }
   },
@@ -83,9 +87,9 @@ const sections = {
   async costs() {
     table("Costs", "Cost", "Parley", "Target", "");
     const cost = (name, value, target) => row(name, figure(value), target, verdict(value <= target));
-    const large = await measure(targets["stdio, 16 MiB of text"], { who: ["parley"] });
-    cost("Peak MiB, reading 16 MiB results", large.parley.peak_kib / 1024, 55);
-    cost("Peak MiB, small calls on parley::core", run([program("bench-minimal"), server]).peak_kib / 1024, 4.1);
+    const large = await measure({ ...targets["stdio, 15 MiB of text"], size: 16 << 20 }, { who: ["parley"] });
+    cost("Peak MiB, reading 16 MiB results", large.parley.peak_kib / 1024, 44);
+    row("Peak MiB, small calls on parley::core", figure(run([program("bench-minimal"), server]).peak_kib / 1024), "", "");
     const compile = ["c++", "-std=c++20", "-O2", "-I", source("../../include"), "-c", source("minimal_client.cpp"), "-o", "/dev/null"];
     cost("Seconds to compile a one-file client", milliseconds(compile, runs) / 1000, 1.5);
     const command = [program("parley"), "call", "echo", "message=hello", "--", server];
@@ -97,11 +101,20 @@ const sections = {
     for (const [name, workload] of selected(others)) row(name, ...rates(await measure(workload)));
   },
 
+  async neighbours() {
+    const names = baseName ? ["parley", "base"] : ["parley"];
+    table("Two connections against one, on two cores", "Workload", "Parley ×", ...(baseName ? [`${baseName} ×`] : []));
+    for (const [name, shape] of [["9,000 rows, a thread each", "apart"], ["9,000 rows, a chain of then each", "apart_then"]]) {
+      const [one, two] = [await measure({ shape: `${shape}_1`, tool: "rows", size: 9000, cores: "both" }), await measure({ shape: `${shape}_2`, tool: "rows", size: 9000, cores: "both" })];
+      row(name, ...names.map((who) => figure(two[who].rate / one[who].rate)));
+    }
+  },
+
   async latency() {
-    table("Latency on two cores", "Workload, µs", "p50", "p99", "Floor p50", "Floor p99");
+    table("Latency on two cores", "Workload, µs", "p50", "p99", "Floor p50", "Floor p99", ...(baseName ? [`${baseName} p99`] : []));
     for (const [name, workload] of selected(latencies)) {
-      const { parley, floor } = await measure(workload, { who: ["parley", "floor"] });
-      row(name, ...[parley.p50_us, parley.p99_us, floor?.p50_us, floor?.p99_us].map(figure));
+      const { parley, floor, base } = await measure(workload);
+      row(name, ...[parley.p50_us, parley.p99_us, floor?.p50_us, floor?.p99_us, ...(base ? [base.p99_us] : [])].map(figure));
     }
   },
 

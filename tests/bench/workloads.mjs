@@ -1,21 +1,22 @@
-// What the benchmark runs. `target` is the share of the floor's rate to reach. `floor` and `peer` say whether the floor
+// What the benchmark runs. `target` is the multiple of `targetsCommit`'s rate to reach. `floor` and `peer` say whether the floor
 // and the TypeScript client can do the workload. `scales` marks those whose size can be made ten times as large.
 const MiB = 1 << 20;
 const all = { floor: true, peer: true };
 const call = (tool, size, more) => ({ shape: "call", tool, size, ...all, scales: size > 0, ...more });
 
+export const targetsCommit = "6c9f8c4";
 export const targets = {
-  "stdio, one call at a time": call("echo", 0, { target: 0.71 }),
-  "stdio, 64 in flight": call("echo", 0, { shape: "window", target: 0.31 }),
-  "stdio, 1 MiB of text": call("text", MiB, { target: 0.32 }),
-  "stdio, 16 MiB of text": call("text", 16 * MiB, { target: 0.39, scales: false }),
-  "stdio, 10,000 structured rows": call("rows", 10_000, { target: 0.1 }),
-  "stdio, list of 1,000 tools": call("-", 1000, { shape: "list", setting: "TOOLS", target: 0.086 }),
-  "spawn, negotiate, call, close": call("echo", 0, { shape: "connect", target: 0.77 }),
-  "HTTP, one call at a time": call("echo", 0, { via: "http", target: 0.64 }),
-  "HTTP, 64 in flight": call("echo", 0, { via: "http", shape: "window", target: 0.54 }),
-  "HTTP, 1 MiB of text": call("text", MiB, { via: "http", target: 0.35 }),
-  "HTTP with SSE, one call at a time": call("echo", 0, { via: "sse", target: 0.59 }),
+  "stdio, one call at a time": call("echo", 0, { target: 1.2 }),
+  "stdio, 64 in flight": call("echo", 0, { shape: "window", target: 1.6 }),
+  "stdio, 1 MiB of text": call("text", MiB, { target: 1 }),
+  "stdio, 15 MiB of text": call("text", 15 * MiB, { target: 1, scales: false }),
+  "stdio, 11,000 structured rows": call("rows", 11_000, { target: 1.3 }),
+  "stdio, list of 900 tools": call("-", 900, { shape: "list", setting: "TOOLS", target: 1 }),
+  "spawn, negotiate, call, close": call("echo", 0, { shape: "connect", target: 1.08 }),
+  "HTTP, one call at a time": call("echo", 0, { via: "http", target: 1.1 }),
+  "HTTP, 64 in flight": call("echo", 0, { via: "http", shape: "window", target: 1.4 }),
+  "HTTP, 1 MiB of text": call("text", MiB, { via: "http", target: 1.15 }),
+  "HTTP with SSE, one call at a time": call("echo", 0, { via: "sse", target: 1.1 }),
 };
 
 export const others = {
@@ -34,6 +35,7 @@ export const others = {
   "co_await, one chain": { shape: "await", tool: "echo", size: 1 },
   "co_await, 64 chains": { shape: "await", tool: "echo", size: 64 },
   "8 threads on one client": { shape: "threads", tool: "echo", size: 8 },
+  "50,000 calls in flight": { shape: "burst", tool: "echo", size: 50_000, scales: false },
   "progress reports, 10,000 a call": { shape: "flood", tool: "progress", size: 10_000, scales: true },
   "log messages, 10,000 a call": { shape: "flood", tool: "log", size: 10_000, scales: true },
   "a call through a hub of 10,000 tools": { shape: "hub", tool: "echo", size: 1000, setting: "TOOLS", scales: true },
@@ -48,7 +50,9 @@ export const others = {
 
 // These run on two cores.
 export const latencies = {
-  "stdio, server on another core": call("echo", 0, { via: "far" }),
+  "stdio, server on another core": call("echo", 0, { via: "far", peer: false }),
   "a small call beside 1 MiB results": { shape: "beside", tool: "text", size: MiB, cores: "both" },
   "a small call beside 16 MiB results": { shape: "beside", tool: "text", size: 16 * MiB, cores: "both" },
+  "a small call beside 300,000 rows": { shape: "beside", tool: "rows", size: 300_000, cores: "both" },
+  "a callback beside 5,000 of 0.8 ms": { shape: "rival", tool: "echo", size: 5000, cores: "both" },
 };

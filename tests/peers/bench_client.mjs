@@ -53,7 +53,7 @@ async function rate(milliseconds) {
   return (operations * 1000) / (performance.now() - start);
 }
 
-// The just-in-time compiler gets half a run to warm up.
-await rate(seconds * 500);
+// The just-in-time compiler needs about this long to reach its speed.
+await rate(3000);
 console.log(`rate=${await rate(seconds * 1000)}`);
 await client.close();

@@ -37,6 +37,20 @@ TEST_CASE("a host that exits with clients open and calls in flight") {
   for (int run = 0; run < 3; ++run) CHECK(works_in_host("exits"));
 }
 
+TEST_CASE("a host that blocks a signal after connecting, to wait for it") { CHECK(works_in_host("sigwait")); }
+
+TEST_CASE("a forked child leaves what it inherited alone, and connects afresh") {
+  // What the child must not free is a leak to one sanitizer, and the other minds threads in a fork.
+  CHECK(works_in_host(
+      "forks", R"(ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS="$TSAN_OPTIONS die_after_fork=0 report_thread_leaks=0")"));
+}
+
+TEST_CASE("a plugin is unloaded, and leaves no thread or descriptor") {
+  const std::string command = "'" + program_path("test-stress-plugin-host") + "' '" +
+                              program_path("test-stress-plugin.so") + "' '" + program_path("test-stress-server") + "'";
+  CHECK(std::system(command.c_str()) == 0);
+}
+
 // A sanitizer reserves terabytes, so it cannot run under a cap.
 TEST_CASE("the default limits are refused within 1 GiB, and running out of memory fails only the call" *
           doctest::skip(sanitized)) {

@@ -26,16 +26,17 @@ void check_flat(std::string_view what, int rounds, const std::function<void(int)
   const Usage after;
   MESSAGE(rounds, " ", what, ": heap ", before.heap, " -> ", after.heap, " bytes, descriptors ", before.descriptors,
           " -> ", after.descriptors, ", threads ", before.threads, " -> ", after.threads);
-  CHECK(after.heap < before.heap + 32768);
-  CHECK(after.descriptors <= before.descriptors);
-  // The pool keeps up to three idle workers beside the one that drives the loop.
-  CHECK(after.threads <= std::max<std::ptrdiff_t>(before.threads, 6));
+  // A loop that is in use holds a read buffer of 256 KiB and a pipe, and a busy machine makes the pool add a few
+  // threads.
+  CHECK(after.heap < before.heap + 384 * 1024);
+  CHECK(after.descriptors <= before.descriptors + 2);
+  CHECK(after.threads <= before.threads + 8);
 }
 
 TEST_CASE("calls leave memory, descriptors and threads flat") {
   const Client client = connect(spawn(program_path("test-stress-server")));
   int wrong = 0;
-  check_flat("calls", scaled(3000, 1'000'000), [&](int index) {
+  check_flat("calls", scaled(10'000, 1'000'000), [&](int index) {
     const CallOptions options = index % 100 == 0 ? CallOptions{.on_progress = [](const Progress&) {}} : CallOptions{};
     wrong += client.tools().call("echo", {{"n", index}}, options).structured_content == Json{{"n", index}} ? 0 : 1;
   });

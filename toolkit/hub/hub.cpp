@@ -83,6 +83,7 @@ class HubCore : public std::enable_shared_from_this<HubCore> {
       self->schedule();
     }
     while (self->closing_->running()) co_await self->advanced_.next();
+    self->context->loop.retire();
   }
 
   const std::shared_ptr<HubContext> context;

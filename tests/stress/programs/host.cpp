@@ -5,26 +5,27 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <clocale>
 #include <csignal>
-#include <iostream>
+#include <latch>
 #include <locale>
+#include <parley/hub.hpp>
 #include <parley/parley.hpp>
 #include <thread>
+
+#include "expect.hpp"
 
 namespace {
 
 using parley::Client;
 using parley::Json;
+using parley::test::expect;
 
 constexpr std::size_t mebibyte = parley::Limits::mebibyte;
-
-void expect(bool holds, std::string_view what) {
-  if (!holds) std::cerr << "failed: " << what << std::endl, std::_Exit(1);
-}
 
 /// What a container's policy does to this process.
 void refuse_pidfd() {
@@ -51,12 +52,12 @@ void use_normally(const parley::Endpoint& server, std::optional<int> exit_code) 
   client.ping();
 }
 
-template <class Action>
-void expect_refusal(std::string_view cause, Action action) {
+template <class Expected, class Action>
+void expect_error(std::string_view cause, Action action) {
   try {
     action();
     expect(false, cause);
-  } catch (const parley::ProtocolError& error) {
+  } catch (const Expected& error) {
     expect(std::string_view(error.what()).find(cause) != std::string_view::npos, error.what());
   }
 }
@@ -68,7 +69,7 @@ void pass_limits(const parley::Endpoint& server, std::size_t cap) {
   const Client client = parley::connect(server);
   const auto bulk = [&](std::string_view cause, std::string_view front, std::string_view piece, std::size_t bytes,
                         std::string_view back) {
-    expect_refusal(cause, [&] {
+    expect_error<parley::ProtocolError>(cause, [&] {
       client.tools().call("bulk", {{"front", front}, {"piece", piece}, {"bytes", bytes}, {"back", back}});
     });
     client.ping();
@@ -79,8 +80,10 @@ void pass_limits(const parley::Endpoint& server, std::size_t cap) {
   if (starved) return;
   bulk("limits.depth", "", "[", 100 * mebibyte, "");
   bulk("limits.list_bytes", R"({"content":[)", "{},", 10 * mebibyte, "{}]}");
-  expect_refusal("limits.pages", [&] { client.resources().list({.meta = {{"padding", 0}}}); });
-  expect_refusal("limits.list_bytes", [&] { client.resources().list({.meta = {{"padding", 8 * mebibyte}}}); });
+  expect_error<parley::ProtocolError>("limits.pages", [&] { client.resources().list({.meta = {{"padding", 0}}}); });
+  expect_error<parley::ProtocolError>("limits.list_bytes", [&] {
+    client.resources().list({.meta = {{"padding", 8 * mebibyte}}});
+  });
 }
 
 void exit_while_busy(const parley::Endpoint& server) {
@@ -93,6 +96,51 @@ void exit_while_busy(const parley::Endpoint& server) {
   never_closed->ping();
 }
 
+/// Has every kind of Parley's threads started.
+void use_in_background(const Client& client) {
+  std::latch done(1);
+  client.ping_async().then([&](const auto& /*outcome*/) { done.count_down(); });
+  done.wait();
+}
+
+void use_across_forks(const parley::Endpoint& server) {
+  static const Client client = parley::connect(server);
+  static const parley::Hub hub({{"one", server}});
+  static const parley::Subscription updates = client.resources().subscribe("a:b", [](const auto& /*update*/) {});
+  static auto stalled = client.tools().call_async("stall");
+  hub.wait();
+  use_in_background(client);
+  for (const bool connects : {false, true}) {
+    const pid_t child = ::fork();
+    if (child == 0) {
+      expect(!client.connected(), "an inherited client is not connected");
+      expect_error<parley::UsageError>("fork", [] { client.ping(); });
+      expect_error<parley::UsageError>("fork", [] { stalled.get(); });
+      expect_error<parley::UsageError>("fork", [] { hub.wait(); });
+      if (connects) use_normally(server, 9);
+      if (connects) use_in_background(parley::connect(server));
+      std::exit(0);
+    }
+    int status = -1;
+    expect(::waitpid(child, &status, 0) == child && status == 0, "the child exits");
+    client.ping();
+    expect(!stalled.ready(), "the parent's server lives on");
+  }
+}
+
+void wait_for_own_signal(const parley::Endpoint& server) {
+  const Client client = parley::connect(server);
+  use_in_background(client);
+  sigset_t term;
+  sigemptyset(&term);
+  sigaddset(&term, SIGTERM);
+  ::pthread_sigmask(SIG_BLOCK, &term, nullptr);
+  ::kill(::getpid(), SIGTERM);
+  use_in_background(client);
+  int signal = 0;
+  expect(::sigwait(&term, &signal) == 0 && signal == SIGTERM, "the host gets its signal");
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -102,12 +150,17 @@ int main(int argc, char** argv) {
   const bool ignores_children = peculiarity.find("ignores-sigchld") != std::string_view::npos;
   if (ignores_children) std::signal(SIGCHLD, SIG_IGN);
   if (peculiarity.starts_with("no-pidfd")) refuse_pidfd();
-  if (peculiarity == "closed-streams") ::close(STDIN_FILENO), ::close(STDOUT_FILENO);
+  if (peculiarity == "closed-streams") {
+    ::close(STDIN_FILENO);
+    ::close(STDOUT_FILENO);
+  }
   if (peculiarity == "decimal-comma") {
     std::locale::global(std::locale("de_DE.UTF-8"));
     expect(std::to_string(0.5).starts_with("0,5"), "the locale has a decimal comma");
   }
 
+  if (peculiarity == "forks") use_across_forks(server);
+  if (peculiarity == "sigwait") wait_for_own_signal(server);
   if (peculiarity == "exits") exit_while_busy(server);
   if (peculiarity == "capped") pass_limits(server, 1024 * mebibyte);
   if (peculiarity == "starved") pass_limits(server, 120 * mebibyte);

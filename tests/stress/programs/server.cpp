@@ -1,4 +1,5 @@
 // A stdio server that misbehaves on demand, and keeps no record. With an argument it is legacy.
+#include <poll.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -33,6 +34,11 @@ Json run_tool(std::string_view tool, const Json& id, const Json& params) {
     std::cout << "noise\n"
               << Json{{"jsonrpc", "2.0"}, {"id", count}, {"method", count % 50 == 0 ? "roots/list" : "ping"}} << '\n';
   }
+  // Logs until the next message from the client, which can only be the cancellation.
+  for (pollfd input{STDIN_FILENO, POLLIN, 0}; tool == "babble";) {
+    for (int line = 0; line < 1000; ++line) notify("message", {{"level", "info"}, {"data", line}});
+    if (::poll(&input, 1, 0) != 0) return nullptr;
+  }
   if (tool == "bulk") {
     std::cout << R"({"jsonrpc":"2.0","id":)" << id << R"(,"result":)" << arguments["front"].as_string();
     repeat(arguments["piece"].as_string(), arguments["bytes"].as_uint());
@@ -45,7 +51,7 @@ Json run_tool(std::string_view tool, const Json& id, const Json& params) {
 Json result_for(const Json& request, bool legacy) {
   const std::string_view method = request["method"].as_string();
   const Json& params = request["params"];
-  const Json capabilities = {{"tools", {}}, {"resources", {{"subscribe", true}}}};
+  const Json capabilities = {{"tools", {}}, {"logging", {}}, {"resources", {{"subscribe", true}}}};
   if (method == "initialize") return {{"protocolVersion", "2025-11-25"}, {"capabilities", capabilities}};
   if (method == "server/discover" && !legacy)
     return {{"supportedVersions", Json::array({"2026-07-28"})}, {"capabilities", capabilities}};
