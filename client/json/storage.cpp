@@ -198,7 +198,7 @@ void remove_member(JsonNode& object, std::string_view key) noexcept {
   }
   disown(member->value, storage);
   std::destroy_at(member);
-  // Nothing points at a member, so its bytes can move.
+  // NOLINTNEXTLINE(bugprone-undefined-memory-manipulation): nothing points at a member, so its bytes can move.
   std::memmove(static_cast<void*>(moving.data() + step), moving.data(), moving.size_bytes());
   if (from_front) {
     object.data = members_of(object) + 1;
