@@ -58,7 +58,8 @@ Endpoint dial(std::string_view url, DialOptions options) {
   return {.name = secrets.redact(shared->url.name()),
           .open =
               [shared](std::shared_ptr<Receiver> receiver, const Limits& limits) {
-                return std::make_unique<internal::HttpTransport>(shared, std::move(receiver), limits);
+                return std::make_unique<internal::HttpTransport>(*internal::Loop::current(), shared,
+                                                                 std::move(receiver), limits);
               },
           .http = true,
           .changing_credentials = shared->authorizer != nullptr,

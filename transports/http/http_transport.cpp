@@ -8,9 +8,9 @@ namespace parley::internal {
 namespace {
 
 // A stream that ends within this time of its reply leaves its connection for the next request.
-constexpr std::chrono::milliseconds stream_end_patience{250};
-constexpr std::chrono::seconds notification_patience{10};
-constexpr std::chrono::seconds reply_patience{60};
+constexpr std::chrono::milliseconds stream_end_timeout{250};
+constexpr std::chrono::seconds notification_timeout{10};
+constexpr std::chrono::seconds reply_timeout{60};
 
 bool looks_like_json(std::string_view text) {
   text = trim_space(text.substr(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
@@ -18,11 +18,11 @@ bool looks_like_json(std::string_view text) {
 }
 
 /// Whether `initialize` failed as it does on a server of revision 2024-11-05, which never reads that POST.
-bool may_be_old_server(const Letter& letter, Transfer& transfer) {
+bool may_be_old_server(const PendingMessage& message, Transfer& transfer) {
   const int status = transfer.head().status;
-  if (letter.method != "initialize" || (status != 400 && status != 404 && status != 405)) return false;
+  if (message.method != "initialize" || (status != 400 && status != 404 && status != 405)) return false;
   const std::optional<ErrorBody> body = read_error_body(transfer.body());
-  return !body || (body->id != *letter.id && body->error.code() != rpc_code::unsupported_revision);
+  return !body || (body->id != *message.id && body->error.code() != rpc_code::unsupported_revision);
 }
 
 }  // namespace
@@ -35,121 +35,123 @@ std::optional<ErrorBody> read_error_body(std::string_view body) {
   return ErrorBody{message["id"], RpcError(error["code"].as_int(), error["message"].string_or(""), error["data"])};
 }
 
-HttpTransport::HttpTransport(std::shared_ptr<const Remote> remote, std::shared_ptr<Receiver> receiver,
+HttpTransport::HttpTransport(Loop& loop, std::shared_ptr<const Remote> remote, std::shared_ptr<Receiver> receiver,
                              const Limits& limits)
-    : receiver_(std::move(receiver)),
-      channel_(remote, limits.message_bytes, [this](bool waiting) { count_person(waiting); }),
-      outbox_(remote->max_requests, limits.send_queue_bytes, [this](Letter& letter) { return carry(letter); }) {}
+    : loop_(loop),
+      receiver_(std::move(receiver)),
+      client_(loop, remote, limits.message_bytes, [this](bool waiting) { count_person(waiting); }),
+      outbox_(loop, remote->max_requests, limits.send_queue_bytes,
+              [this](PendingMessage& message) { return carry(message); }) {}
 
-void HttpTransport::send(const Outgoing& message) {
+void HttpTransport::send(const Outgoing& outgoing) {
   if (closing_) throw ConnectionError("the connection is closed", {.delivery = Delivery::not_sent});
-  check_headers(message.headers);
-  const bool modern = message.revision && is_modern(*message.revision);
+  check_headers(outgoing.headers);
+  const bool modern = outgoing.revision && is_modern(*outgoing.revision);
   // There, closing the request's stream is what cancels it.
-  if (modern && message.method == "notifications/cancelled") return;
-  if (message.method == "initialize") forget_session();
-  if (!modern && message.revision) session_revision_ = message.revision;
-  outbox_.add(message);
+  if (modern && outgoing.method == "notifications/cancelled") return;
+  if (outgoing.method == "initialize") forget_session();
+  if (!modern && outgoing.revision) session_revision_ = outgoing.revision;
+  outbox_.add(outgoing);
 }
 
 void HttpTransport::release(RequestId id, bool answered) {
-  Letter* const letter = outbox_.take_awaited(id);
-  if (letter == nullptr) return;
-  if (!answered || !letter->started) return outbox_.drop(*letter);
-  letter->deadline.start(stream_end_patience, [this, letter] { outbox_.drop(*letter); });
+  PendingMessage* const message = outbox_.take_awaited(id);
+  if (message == nullptr) return;
+  if (!answered || !message->started) return outbox_.drop(*message);
+  message->deadline.start(stream_end_timeout, [this, message] { outbox_.drop(*message); });
 }
 
-Async<> HttpTransport::carry(Letter& letter) {
-  if (!letter.id) {
-    letter.deadline.start(letter.method.empty() ? reply_patience : notification_patience,
-                          [this, &letter] { outbox_.drop(letter); });
+Async<> HttpTransport::carry(PendingMessage& message) {
+  if (!message.id) {
+    message.deadline.start(message.method.empty() ? reply_timeout : notification_timeout,
+                           [this, &message] { outbox_.drop(message); });
   }
   try {
     for (;;) {
-      const HttpRequest request = request_for(letter);
-      const HttpChannel::Lease transfer = co_await channel_.open(request);
+      const HttpRequest request = request_for(message);
+      const HttpClient::Lease transfer = co_await client_.open(request);
       if (transfer->head().ok()) {
-        if (!letter.id) co_return;
-        if (letter.method == "initialize" && !letter.dropped) session_id_ = transfer->head().session_id;
-        if (!transfer->streaming()) co_return take_body(letter, *transfer);
-        co_await read_stream(*transfer, &letter);
-        if (!letter.awaited) co_return;
-        if (transfer->position().last_id.empty() || (letter.revision && is_modern(*letter.revision)))
+        if (!message.id) co_return;
+        if (message.method == "initialize" && !message.dropped) session_id_ = transfer->head().session_id;
+        if (!transfer->streaming()) co_return take_body(message, *transfer);
+        co_await read_stream(*transfer, &message);
+        if (!message.awaited) co_return;
+        if (transfer->position().last_id.empty() || (message.revision && is_modern(*message.revision)))
           throw no_reply(*transfer);
-        co_await resume(letter, transfer->position());
+        co_await resume(message, transfer->position());
         co_return;
       }
       if (says_expired(request, *transfer)) {
-        if (letter.awaited || (!letter.id && !closing_ && request.session_id == session_id_))
-          receiver_->expired(letter.id);
+        if (message.awaited || (!message.id && !closing_ && request.session_id == session_id_))
+          receiver_->expired(message.id);
         co_return;
       }
-      bool again = !old_endpoint_ && may_be_old_server(letter, *transfer);
+      bool again = !old_endpoint_ && may_be_old_server(message, *transfer);
       if (again) again = co_await open_old_stream();
-      if (!again) co_return take_error(letter, *transfer);
+      if (!again) co_return take_error(message, *transfer);
     }
   } catch (const Error&) {
-    fail(letter, std::current_exception());
+    fail(message, std::current_exception());
   } catch (const std::exception& error) {
-    fail(letter, std::make_exception_ptr(ConnectionError(error.what())));
+    fail(message, std::make_exception_ptr(ConnectionError(error.what())));
   }
 }
 
-HttpRequest HttpTransport::request_for(const Letter& letter) const {
-  const bool legacy = letter.method != "initialize" && !(letter.revision && is_modern(*letter.revision));
+HttpRequest HttpTransport::request_for(const PendingMessage& message) const {
+  const bool legacy = message.method != "initialize" && !(message.revision && is_modern(*message.revision));
   return {.url = old_endpoint_ ? &*old_endpoint_ : nullptr,
-          .body = letter.text,
-          .headers = letter.headers,
-          .revision = letter.revision,
+          .body = message.text,
+          .headers = message.headers,
+          .revision = message.revision,
           .session_id = legacy ? session_id_ : std::string(),
-          .repeatable = letter.repeatable,
-          .effort = letter.id ? Effort::ask_person : Effort::quiet};
+          .repeatable = message.repeatable,
+          .effort = message.id ? Effort::ask_person : Effort::quiet};
 }
 
-void HttpTransport::take_body(Letter& letter, Transfer& transfer) {
+void HttpTransport::take_body(PendingMessage& message, Transfer& transfer) {
   if (old_endpoint_) return;
   std::string& body = transfer.body();
   if (trim_space(body).empty()) throw no_reply(transfer);
-  if (!looks_like_json(body)) throw channel_.status_error(transfer, " with something that is not JSON");
+  if (!looks_like_json(body)) throw client_.status_error(transfer, " with something that is not JSON");
   // Kept aside in case the client cannot match it to the request. Real replies are seldom errors, or this short.
   constexpr std::size_t longest_stray_error = 1024;
   std::array<char, longest_stray_error> start;  // NOLINT(*-member-init)
   const std::size_t kept = body.copy(start.data(), start.size());
   receiver_->receive(std::move(body));
-  if (!letter.awaited) return;
+  if (!message.awaited) return;
   body.assign(start.data(), kept);
   if (const std::optional<ErrorBody> stray = read_error_body(body)) throw stray->error;
-  throw channel_.status_error(transfer, " with JSON that is no reply to the request");
+  throw client_.status_error(transfer, " with JSON that is no reply to the request");
 }
 
-void HttpTransport::take_error(Letter& letter, Transfer& transfer) {
+void HttpTransport::take_error(PendingMessage& message, Transfer& transfer) {
   const int status = transfer.head().status;
   const std::optional<ErrorBody> body = read_error_body(transfer.body());
-  if (!body || status / 100 != 4 || status == 429) throw channel_.status_error(transfer);
-  if (letter.id && body->id == *letter.id) receiver_->receive(std::move(transfer.body()));
+  if (!body || status / 100 != 4 || status == 429) throw client_.status_error(transfer);
+  if (message.id && body->id == *message.id) receiver_->receive(std::move(transfer.body()));
   throw body->error;
 }
 
-void HttpTransport::fail(Letter& letter, const std::exception_ptr& error) {
-  if (letter.awaited) {
-    outbox_.take_awaited(*letter.id);
-    return receiver_->failed(*letter.id, error);
+void HttpTransport::fail(PendingMessage& message, const std::exception_ptr& error) {
+  if (message.awaited) {
+    outbox_.take_awaited(*message.id);
+    return receiver_->failed(*message.id, error);
   }
-  if (letter.id || closing_) return;
+  if (message.id || closing_) return;
   try {
     std::rethrow_exception(error);
   } catch (const Error& cause) {
-    const std::string_view what = letter.method.empty() ? std::string_view("a reply") : letter.method;
+    const std::string_view what = message.method.empty() ? std::string_view("a reply") : message.method;
     receiver_->diagnostic({DiagnosticKind::transport, concat("the server did not take ", what, ": ", cause.what())});
   }
 }
 
-/// Hands over a stream's messages until it ends, and counts them. `letter` is the request that it answers, if any.
-Async<std::size_t> HttpTransport::read_stream(Transfer& transfer, Letter* letter) {
+/// Hands over a stream's messages until it ends, and counts them. `message` is the request that it answers, if any.
+Async<std::size_t> HttpTransport::read_stream(Transfer& transfer, PendingMessage* message) {
   for (std::size_t count = 0;;) {
     for (SseEvent& event : transfer.events()) {
       if (!event.type.empty()) continue;
-      if (event.oversized && letter != nullptr) throw channel_.too_large();
+      if (event.oversized && message != nullptr) throw client_.too_large();
       ++count;
       event.oversized ? receiver_->oversized(std::move(event.data), std::move(event.tail), Excess::limit)
                       : receiver_->receive(std::move(event.data));
@@ -161,12 +163,12 @@ Async<std::size_t> HttpTransport::read_stream(Transfer& transfer, Letter* letter
 }
 
 ConnectionError HttpTransport::no_reply(const Transfer& transfer) const {
-  return ConnectionError(concat("the response of ", channel_.url().name(), " ended with no reply",
+  return ConnectionError(concat("the response of ", client_.url().name(), " ended with no reply",
                                 transfer.completed() ? "" : ": " + transfer.failure()));
 }
 
 void HttpTransport::later(std::function<void()> job) {
-  Loop::current()->defer([self = self_, job = std::move(job)] {
+  loop_.defer([self = self_, job = std::move(job)] {
     if (*self != nullptr) job();
   });
 }
@@ -188,8 +190,8 @@ void HttpTransport::end(ConnectionError why) {
   if (std::exchange(ended_, true)) return;
   closing_ = true;
   outbox_.drop_requests();
-  Loop::current()->defer([receiver = receiver_, why = std::move(why)] { receiver->closed(why); });
-  if (on_ready_) Loop::current()->defer(std::exchange(on_ready_, nullptr));
+  loop_.defer([receiver = receiver_, why = std::move(why)] { receiver->closed(why); });
+  if (on_ready_) loop_.defer(std::exchange(on_ready_, nullptr));
 }
 
 }  // namespace parley::internal

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "parley/transport.hpp"
-#include "transports/http/channel.hpp"
+#include "transports/http/http_client.hpp"
 #include "transports/http/outbox.hpp"
 
 namespace parley::internal {
@@ -19,22 +19,23 @@ namespace parley::internal {
 /// methods only take notes: coroutines are started and destroyed later, from the loop.
 class HttpTransport final : public Transport {
  public:
-  HttpTransport(std::shared_ptr<const Remote> remote, std::shared_ptr<Receiver> receiver, const Limits& limits);
+  HttpTransport(Loop& loop, std::shared_ptr<const Remote> remote, std::shared_ptr<Receiver> receiver,
+                const Limits& limits);
   ~HttpTransport() override { *self_ = nullptr; }
 
-  void send(const Outgoing& message) override;
+  void send(const Outgoing& outgoing) override;
   void close() override;
   void release(RequestId id, bool answered) override;
   void when_ready(const std::function<void()>& ready) override;
 
  private:
   // One POST for each message: http_transport.cpp.
-  Async<> carry(Letter& letter);
-  [[nodiscard]] HttpRequest request_for(const Letter& letter) const;
-  void take_body(Letter& letter, Transfer& transfer);
-  void take_error(Letter& letter, Transfer& transfer);
-  void fail(Letter& letter, const std::exception_ptr& error);
-  Async<std::size_t> read_stream(Transfer& transfer, Letter* letter);
+  Async<> carry(PendingMessage& message);
+  [[nodiscard]] HttpRequest request_for(const PendingMessage& message) const;
+  void take_body(PendingMessage& message, Transfer& transfer);
+  void take_error(PendingMessage& message, Transfer& transfer);
+  void fail(PendingMessage& message, const std::exception_ptr& error);
+  Async<std::size_t> read_stream(Transfer& transfer, PendingMessage* message);
   [[nodiscard]] ConnectionError no_reply(const Transfer& transfer) const;
   void later(std::function<void()> job);
   void count_person(bool waiting);
@@ -44,14 +45,15 @@ class HttpTransport final : public Transport {
   void forget_session();
   [[nodiscard]] static bool says_expired(const HttpRequest& request, Transfer& transfer);
   [[nodiscard]] HttpRequest session_request(Verb verb) const;
-  Async<> resume(Letter& letter, SsePosition position);
+  Async<> resume(PendingMessage& message, SsePosition position);
   Async<> listen();
   void announce_ready();
   Async<bool> open_old_stream();
-  Async<> read_old_stream(HttpChannel::Lease stream);
-  Async<> wait_for_one_way(std::chrono::milliseconds patience);
+  Async<> read_old_stream(HttpClient::Lease stream);
+  Async<> wait_for_one_way(std::chrono::milliseconds timeout);
   Async<> shut_down();
 
+  Loop& loop_;
   std::shared_ptr<HttpTransport*> self_ = std::make_shared<HttpTransport*>(this);
   std::shared_ptr<Receiver> receiver_;
   std::size_t people_ = 0;
@@ -62,10 +64,10 @@ class HttpTransport final : public Transport {
   std::optional<Revision> session_revision_;
   std::optional<Url> old_endpoint_;  ///< Where messages go, once the transport is HTTP+SSE.
   std::function<void()> on_ready_;
-  Timer ready_timer_{*Loop::current()};
+  Timer ready_timer_{loop_};
 
   // The coroutines come last, so that they are destroyed first.
-  HttpChannel channel_;
+  HttpClient client_;
   Outbox outbox_;
   Async<> listener_;
   Async<> old_stream_;

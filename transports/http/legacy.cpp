@@ -8,19 +8,19 @@
 namespace parley::internal {
 namespace {
 
-constexpr std::chrono::milliseconds acknowledgement_patience{2000};
-constexpr std::chrono::milliseconds get_stream_patience{1000};
-constexpr std::chrono::milliseconds old_stream_patience{5000};
-constexpr std::chrono::milliseconds last_words_patience{500};
-constexpr std::chrono::milliseconds delete_patience{1000};
+constexpr std::chrono::milliseconds acknowledgement_timeout{2000};
+constexpr std::chrono::milliseconds get_stream_timeout{1000};
+constexpr std::chrono::milliseconds endpoint_event_timeout{5000};
+constexpr std::chrono::milliseconds last_messages_timeout{500};
+constexpr std::chrono::milliseconds delete_timeout{1000};
 constexpr std::chrono::seconds healthy_stream_time{5};
 constexpr int most_failed_resumes = 3;
 
-/// Runs `work` for at most `patience`, and says whether it ended. If so, what it threw is thrown.
-Async<bool> ends_within(std::chrono::milliseconds patience, Async<> work) {
+/// Runs `work` for at most `timeout`, and says whether it ended. If so, what it threw is thrown.
+Async<bool> ends_within(Loop& loop, std::chrono::milliseconds timeout, Async<> work) {
   Signal over;
-  Timer timer(*Loop::current());
-  timer.start(patience, [&over] { over.raise(); });
+  Timer timer(loop);
+  timer.start(timeout, [&over] { over.raise(); });
   Async<> running = std::move(work);
   running.start([&over] { over.raise(); });
   co_await over;
@@ -33,11 +33,11 @@ Async<bool> ends_within(std::chrono::milliseconds patience, Async<> work) {
 bool is_passing_status(int status) { return status == 408 || status == 409 || status == 429 || status >= 500; }
 
 /// The response to a GET, or null if there was none.
-Async<HttpChannel::Lease> try_to_open(HttpChannel& channel, const HttpRequest& request) {
+Async<HttpClient::Lease> try_to_open(HttpClient& client, const HttpRequest& request) {
   try {
-    co_return co_await channel.open(request);
+    co_return co_await client.open(request);
   } catch (const Error&) {
-    co_return HttpChannel::Lease();
+    co_return HttpClient::Lease();
   }
 }
 
@@ -46,7 +46,7 @@ Async<> await_first_event(Transfer& stream) {
   while (stream.running() && std::ranges::none_of(stream.events(), tells)) co_await stream.progress();
 }
 
-Async<> send_and_forget(HttpChannel& channel, HttpRequest request) { co_await try_to_open(channel, request); }
+Async<> send_and_forget(HttpClient& client, HttpRequest request) { co_await try_to_open(client, request); }
 
 Async<> until_no_one_way(Outbox& outbox) {
   while (outbox.has_one_way()) co_await outbox.one_way_gone().next();
@@ -75,19 +75,19 @@ HttpRequest HttpTransport::session_request(Verb verb) const {
           .effort = verb == Verb::get ? Effort::quiet : Effort::none};
 }
 
-Async<> HttpTransport::resume(Letter& letter, SsePosition position) {
+Async<> HttpTransport::resume(PendingMessage& message, SsePosition position) {
   HttpRequest request = session_request(Verb::get);
-  request.headers = letter.headers;
+  request.headers = message.headers;
   request.position = std::move(position);
   StreamBackoff backoff;
   bool fruitful = true;
   for (int failures = 0; failures < most_failed_resumes;) {
-    co_await sleep_for(*Loop::current(), backoff.next(request.position.retry, failures == 0, fruitful));
-    const HttpChannel::Lease stream = co_await try_to_open(channel_, request);
+    co_await sleep_for(loop_, backoff.next(request.position.retry, failures == 0, fruitful));
+    const HttpClient::Lease stream = co_await try_to_open(client_, request);
     fruitful = false;
     if (stream && stream->streaming()) {
-      const std::size_t messages = co_await read_stream(*stream, &letter);
-      if (!letter.awaited) co_return;
+      const std::size_t messages = co_await read_stream(*stream, &message);
+      if (!message.awaited) co_return;
       fruitful = messages != 0;
       request.position = stream->position();
       failures = 0;
@@ -96,7 +96,7 @@ Async<> HttpTransport::resume(Letter& letter, SsePosition position) {
     }
   }
   throw ConnectionError(
-      concat("the response of ", channel_.url().name(), " ended with no reply, and could not be resumed"));
+      concat("the response of ", client_.url().name(), " ended with no reply, and could not be resumed"));
 }
 
 void HttpTransport::when_ready(const std::function<void()>& ready) {
@@ -114,19 +114,19 @@ void HttpTransport::announce_ready() {
   if (on_ready_) later(std::exchange(on_ready_, nullptr));
 }
 
-Async<> HttpTransport::wait_for_one_way(std::chrono::milliseconds patience) {
-  co_await ends_within(patience, until_no_one_way(outbox_));
+Async<> HttpTransport::wait_for_one_way(std::chrono::milliseconds timeout) {
+  co_await ends_within(loop_, timeout, until_no_one_way(outbox_));
 }
 
 Async<> HttpTransport::listen() {
-  co_await wait_for_one_way(acknowledgement_patience);
+  co_await wait_for_one_way(acknowledgement_timeout);
   if (old_endpoint_) co_return announce_ready();
-  ready_timer_.start(get_stream_patience, [this] { announce_ready(); });
+  ready_timer_.start(get_stream_timeout, [this] { announce_ready(); });
   HttpRequest request = session_request(Verb::get);
   StreamBackoff backoff;
   for (bool ever_opened = false;;) {
-    const TimePoint began = Loop::current()->now();
-    HttpChannel::Lease stream = co_await try_to_open(channel_, request);
+    const TimePoint began = loop_.now();
+    HttpClient::Lease stream = co_await try_to_open(client_, request);
     announce_ready();
     const bool opened = stream && stream->streaming();
     // A server that refuses every GET must not cost a new token each time.
@@ -136,7 +136,7 @@ Async<> HttpTransport::listen() {
     if (opened) {
       ever_opened = true;
       const std::size_t messages = co_await read_stream(*stream, nullptr);
-      fruitful = messages != 0 || Loop::current()->now() - began > healthy_stream_time;
+      fruitful = messages != 0 || loop_.now() - began > healthy_stream_time;
       request.position = stream->position();
       retry = request.position.retry;
     } else if (stream && is_passing_status(stream->head().status)) {
@@ -152,24 +152,24 @@ Async<> HttpTransport::listen() {
       co_return;
     }
     stream.reset();
-    co_await sleep_for(*Loop::current(), backoff.next(retry, opened, fruitful));
+    co_await sleep_for(loop_, backoff.next(retry, opened, fruitful));
   }
 }
 
 Async<bool> HttpTransport::open_old_stream() {
   const HttpRequest request{.verb = Verb::get, .effort = Effort::ask_person};
-  HttpChannel::Lease stream;
+  HttpClient::Lease stream;
   try {
-    stream = co_await channel_.open(request);
+    stream = co_await client_.open(request);
   } catch (const ConnectionError&) {
     co_return false;
   }
-  co_await ends_within(old_stream_patience, await_first_event(*stream));
+  co_await ends_within(loop_, endpoint_event_timeout, await_first_event(*stream));
   const auto event = std::ranges::find(stream->events(), "endpoint", &SseEvent::type);
   if (event == stream->events().end()) co_return false;
-  std::optional<Url> endpoint = Url::parse(trim_space(event->data), &channel_.url());
-  if (!endpoint || endpoint->origin != channel_.url().origin)
-    throw ConnectionError(concat(channel_.url().name(), " wants messages sent to ",
+  std::optional<Url> endpoint = Url::parse(trim_space(event->data), &client_.url());
+  if (!endpoint || endpoint->origin != client_.url().origin)
+    throw ConnectionError(concat(client_.url().name(), " wants messages sent to ",
                                  endpoint ? in_quotes(endpoint->name()) : "no URL", ", which is not its own origin"),
                           {.delivery = Delivery::not_sent, .http_status = stream->head().status});
   old_endpoint_ = std::move(endpoint);
@@ -178,18 +178,18 @@ Async<bool> HttpTransport::open_old_stream() {
   co_return true;
 }
 
-Async<> HttpTransport::read_old_stream(HttpChannel::Lease stream) {
+Async<> HttpTransport::read_old_stream(HttpClient::Lease stream) {
   co_await read_stream(*stream, nullptr);
-  end(ConnectionError(concat("the event stream of ", channel_.url().name(), " ended",
+  end(ConnectionError(concat("the event stream of ", client_.url().name(), " ended",
                              stream->completed() ? "" : ": " + stream->failure())));
 }
 
 Async<> HttpTransport::shut_down() {
-  co_await wait_for_one_way(last_words_patience);
+  co_await wait_for_one_way(last_messages_timeout);
   listener_ = {};
   old_stream_ = {};
   if (session_id_.empty()) co_return;
-  auto deleting = ends_within(delete_patience, send_and_forget(channel_, session_request(Verb::remove)));
+  auto deleting = ends_within(loop_, delete_timeout, send_and_forget(client_, session_request(Verb::remove)));
   co_await deleting;
 }
 

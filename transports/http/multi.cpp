@@ -36,8 +36,8 @@ void Multi::add(CURL* easy) {
     throw ConnectionError(concat("libcurl: ", curl_multi_strerror(code)), {.delivery = Delivery::not_sent});
 }
 
-void Multi::wake_soon(Job& job) noexcept {
-  if (!job.is_linked()) to_wake_.push_back(job);
+void Multi::wake_soon(Request& request) noexcept {
+  if (!request.is_linked()) to_wake_.push_back(request);
 }
 
 curl_socket_t Multi::open(const curl_sockaddr& address) noexcept {
@@ -94,15 +94,15 @@ void Multi::act(curl_socket_t socket, int events) {
   int count = 0;
   curl_multi_socket_action(handle_, socket, events, &count);
   while (const CURLMsg* const message = curl_multi_info_read(handle_, &count)) {
-    void* job = nullptr;
-    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &job);
-    static_cast<Job*>(job)->end(message->data.result);
-    wake_soon(*static_cast<Job*>(job));
+    void* request = nullptr;
+    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &request);
+    static_cast<Request*>(request)->end(message->data.result);
+    wake_soon(*static_cast<Request*>(request));
   }
   while (!to_wake_.empty()) {
-    Job& job = to_wake_.front();
-    job.unlink();
-    job.wake();
+    Request& request = to_wake_.front();
+    request.unlink();
+    request.wake();
   }
 }
 

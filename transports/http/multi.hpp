@@ -15,7 +15,7 @@ namespace parley::internal {
 class Multi : public std::enable_shared_from_this<Multi> {
  public:
   /// What an easy handle's `CURLOPT_PRIVATE` points to.
-  class Job : public boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
+  class Request : public boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
    public:
     /// The handle has ended. This only records it.
     virtual void end(CURLcode result) noexcept = 0;
@@ -23,7 +23,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
     virtual void wake() = 0;
 
    protected:
-    ~Job() = default;
+    ~Request() = default;
   };
 
   explicit Multi(Loop& loop);
@@ -35,7 +35,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
   void remove(CURL* easy) noexcept { curl_multi_remove_handle(handle_, easy); }
 
   /// These three are for libcurl's callbacks. A socket that is opened here stays registered between requests.
-  void wake_soon(Job& job) noexcept;
+  void wake_soon(Request& request) noexcept;
   curl_socket_t open(const curl_sockaddr& address) noexcept;
   static int close(void* self, curl_socket_t socket) noexcept;
 
@@ -53,7 +53,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
   Loop& loop_;
   CURLM* handle_;
   std::unordered_map<curl_socket_t, Socket> sockets_;
-  boost::intrusive::list<Job, boost::intrusive::constant_time_size<false>> to_wake_;
+  boost::intrusive::list<Request, boost::intrusive::constant_time_size<false>> to_wake_;
   Timer timer_{loop_};
   bool action_deferred_ = false;
 };

@@ -3,67 +3,69 @@
 namespace parley::internal {
 namespace {
 
-Lane lane_of(const Outgoing& message) {
-  if (!message.id) return Lane::one_way;
-  return message.method == "subscriptions/listen" ? Lane::streams : Lane::requests;
+MessageKind kind_of(const Outgoing& outgoing) {
+  if (!outgoing.id) return MessageKind::one_way;
+  return outgoing.method == "subscriptions/listen" ? MessageKind::streams : MessageKind::requests;
 }
 
 }  // namespace
 
-Letter::Letter(const Outgoing& message)
-    : text(message.text),
-      method(message.method),
-      headers(message.headers.begin(), message.headers.end()),
-      id(message.id),
-      revision(message.revision),
-      repeatable(message.repeatable),
-      lane(lane_of(message)) {}
+PendingMessage::PendingMessage(Loop& loop, const Outgoing& outgoing)
+    : text(outgoing.text),
+      method(outgoing.method),
+      headers(outgoing.headers.begin(), outgoing.headers.end()),
+      id(outgoing.id),
+      revision(outgoing.revision),
+      repeatable(outgoing.repeatable),
+      kind(kind_of(outgoing)),
+      deadline(loop) {}
 
 Outbox::~Outbox() {
   *self_ = nullptr;
-  dropped_.clear_and_dispose(std::default_delete<Letter>());
+  dropped_.clear_and_dispose(std::default_delete<PendingMessage>());
   for (Queue& one : queues_)
-    for (Letters* letters : {&one.waiting, &one.started}) letters->clear_and_dispose(std::default_delete<Letter>());
+    for (Messages* messages : {&one.waiting, &one.started})
+      messages->clear_and_dispose(std::default_delete<PendingMessage>());
 }
 
-void Outbox::add(const Outgoing& message) {
-  if (message.text.size() > byte_limit_ - bytes_)
+void Outbox::add(const Outgoing& outgoing) {
+  if (outgoing.text.size() > byte_limit_ - bytes_)
     throw LimitError("the messages on their way to the server", "send_queue_bytes", byte_limit_);
-  Letter& letter = *new Letter(message);
-  queue(letter.lane).waiting.push_back(letter);
-  bytes_ += letter.text.size();
-  if (letter.id) {
-    take_awaited(*letter.id);
-    awaited_.emplace(*letter.id, &letter);
-    letter.awaited = true;
+  PendingMessage& message = *new PendingMessage(loop_, outgoing);
+  queue(message.kind).waiting.push_back(message);
+  bytes_ += message.text.size();
+  if (message.id) {
+    take_awaited(*message.id);
+    awaited_.emplace(*message.id, &message);
+    message.awaited = true;
   }
   tidy_soon();
 }
 
-Letter* Outbox::take_awaited(RequestId id) {
+PendingMessage* Outbox::take_awaited(RequestId id) {
   const auto entry = awaited_.extract(id);
   if (!entry) return nullptr;
   entry.mapped()->awaited = false;
   return entry.mapped();
 }
 
-void Outbox::drop(Letter& letter) {
-  if (std::exchange(letter.dropped, true)) return;
-  if (letter.awaited) take_awaited(*letter.id);
-  letter.unlink();
-  dropped_.push_back(letter);
+void Outbox::drop(PendingMessage& message) {
+  if (std::exchange(message.dropped, true)) return;
+  if (message.awaited) take_awaited(*message.id);
+  message.unlink();
+  dropped_.push_back(message);
   tidy_soon();
 }
 
 void Outbox::drop_requests() {
-  for (const Lane lane : {Lane::requests, Lane::streams})
-    for (Letters* letters : {&queue(lane).waiting, &queue(lane).started})
-      while (!letters->empty()) drop(letters->front());
+  for (const MessageKind kind : {MessageKind::requests, MessageKind::streams})
+    for (Messages* messages : {&queue(kind).waiting, &queue(kind).started})
+      while (!messages->empty()) drop(messages->front());
 }
 
 void Outbox::tidy_soon() {
   if (std::exchange(tidy_deferred_, true)) return;
-  Loop::current()->defer([self = self_] {
+  loop_.defer([self = self_] {
     if (*self != nullptr) (*self)->tidy();
   });
 }
@@ -71,21 +73,21 @@ void Outbox::tidy_soon() {
 void Outbox::tidy() {
   tidy_deferred_ = false;
   bool one_way_gone = false;
-  dropped_.clear_and_dispose([&](const Letter* letter) {
-    bytes_ -= letter->text.size();
-    if (letter->started) --queue(letter->lane).running;
-    one_way_gone = one_way_gone || letter->lane == Lane::one_way;
-    delete letter;
+  dropped_.clear_and_dispose([&](const PendingMessage* message) {
+    bytes_ -= message->text.size();
+    if (message->started) --queue(message->kind).running;
+    one_way_gone = one_way_gone || message->kind == MessageKind::one_way;
+    delete message;
   });
-  for (const Lane lane : {Lane::one_way, Lane::streams, Lane::requests}) {
-    for (Queue& one = queue(lane); !one.waiting.empty() && (one.running < width_ || lane == Lane::streams);) {
-      Letter& letter = one.waiting.front();
-      letter.unlink();
-      one.started.push_back(letter);
+  for (const MessageKind kind : {MessageKind::one_way, MessageKind::streams, MessageKind::requests}) {
+    for (Queue& one = queue(kind); !one.waiting.empty() && (one.running < width_ || kind == MessageKind::streams);) {
+      PendingMessage& message = one.waiting.front();
+      message.unlink();
+      one.started.push_back(message);
       ++one.running;
-      letter.started = true;
-      letter.work = carry_(letter);
-      letter.work.start([this, &letter] { drop(letter); });
+      message.started = true;
+      message.work = carry_(message);
+      message.work.start([this, &message] { drop(message); });
     }
   }
   if (one_way_gone) one_way_gone_.raise();

@@ -35,7 +35,7 @@ void Transfer::set(CURLoption option, auto value) {
 Transfer::Transfer(std::shared_ptr<Multi> multi, const Route& route, const Url& url, std::size_t limit)
     : multi_(std::move(multi)), limit_(limit), port_(url.port), parser_(limit) {
   if (!easy_) throw std::bad_alloc();
-  set(CURLOPT_PRIVATE, static_cast<Multi::Job*>(this));
+  set(CURLOPT_PRIVATE, static_cast<Multi::Request*>(this));
   set(CURLOPT_ERRORBUFFER, error_.data());
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_QUICK_EXIT, 1L);  // Or abandoning a request waits for its name lookup.

@@ -32,7 +32,7 @@ struct Route {
 
 /// HTTP requests, one after another, on one libcurl handle. Destroying it abandons the one in flight. Use it only on
 /// the loop.
-class Transfer final : private Multi::Job {
+class Transfer final : private Multi::Request {
  public:
   /// Its requests must all be to the origin of `url`. `limit` bounds a body or an event.
   Transfer(std::shared_ptr<Multi> multi, const Route& route, const Url& url, std::size_t limit);

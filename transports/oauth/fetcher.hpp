@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "transports/http/channel.hpp"
+#include "transports/http/http_client.hpp"
 
 namespace parley::internal {
 

@@ -94,10 +94,10 @@ Async<Renewal> OAuthAuthorizer::obtain(Need need, std::stop_source stop) {
 
 /// The server's challenge may be the only way to its metadata.
 Async<Need> OAuthAuthorizer::provoke_refusal(Need need) {
-  HttpChannel anonymous(std::make_shared<const Remote>(server_), Limits::mebibyte, nullptr);
+  HttpClient anonymous(*Loop::current(), std::make_shared<const Remote>(server_), Limits::mebibyte, nullptr);
   const HttpRequest ping{
       .body = R"({"jsonrpc":"2.0","id":0,"method":"ping"})", .effort = Effort::none, .expect_refusal = true};
-  const HttpChannel::Lease transfer = co_await anonymous.open(ping);
+  const HttpClient::Lease transfer = co_await anonymous.open(ping);
   need.refusal = parse_challenge(transfer->head().challenges);
   need.peer_address = transfer->peer_address();
   co_return need;

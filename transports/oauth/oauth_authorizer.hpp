@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "parley/oauth.hpp"
-#include "transports/http/channel.hpp"
+#include "transports/http/http_client.hpp"
 
 namespace parley::internal {
 

@@ -1,4 +1,4 @@
-#include "transports/http/channel.hpp"
+#include "transports/http/http_client.hpp"
 
 #include <algorithm>
 
@@ -31,22 +31,22 @@ void hide_header_values(std::string& text, std::span<const Header> headers) {
 
 }  // namespace
 
-void HttpChannel::GiveBack::operator()(Transfer* transfer) const {
+void HttpClient::GiveBack::operator()(Transfer* transfer) const {
   std::unique_ptr<Transfer> owned(transfer);
   // libcurl leaves state behind in a handle that failed.
   if (!owned->completed()) return;
   std::string().swap(owned->body());
-  channel->idle_.push_back(std::move(owned));
+  client->idle_.push_back(std::move(owned));
 }
 
-HttpChannel::Lease HttpChannel::borrow() {
+HttpClient::Lease HttpClient::borrow() {
   if (idle_.empty()) idle_.push_back(std::make_unique<Transfer>(multi_, remote_->route, *url_, limit_));
   Lease lease(idle_.back().release(), {this});
   idle_.pop_back();
   return lease;
 }
 
-Async<HttpChannel::Lease> HttpChannel::open(const HttpRequest& request) {
+Async<HttpClient::Lease> HttpClient::open(const HttpRequest& request) {
   Authorizer* const authorizer = remote_->authorizer.get();
   const bool may_renew = authorizer != nullptr && request.effort != Effort::none;
   Need need{.may_ask_person = request.effort == Effort::ask_person};
@@ -77,7 +77,7 @@ Async<HttpChannel::Lease> HttpChannel::open(const HttpRequest& request) {
   }
 }
 
-void HttpChannel::start(Transfer& transfer, const HttpRequest& request, const Url& url) const {
+void HttpClient::start(Transfer& transfer, const HttpRequest& request, const Url& url) const {
   RequestHeaders& headers = transfer.headers();
   headers.clear();
   headers.add("Accept", request.verb == Verb::get ? "text/event-stream" : "application/json, text/event-stream");
@@ -91,7 +91,7 @@ void HttpChannel::start(Transfer& transfer, const HttpRequest& request, const Ur
   transfer.start(request.verb, url, request.body, request.repeatable, request.position);
 }
 
-void HttpChannel::check_response(Transfer& transfer, const std::string& token) const {
+void HttpClient::check_response(Transfer& transfer, const std::string& token) const {
   if (transfer.head().complete && !transfer.head().ok()) return hide_secrets(transfer.body(), token);
   if (transfer.streaming() || transfer.completed()) return;
   if (transfer.too_large()) throw too_large();
@@ -100,8 +100,8 @@ void HttpChannel::check_response(Transfer& transfer, const std::string& token) c
       {.delivery = transfer.sent() ? Delivery::outcome_unknown : Delivery::not_sent});
 }
 
-std::shared_ptr<const Url> HttpChannel::redirect(Transfer& transfer, Verb verb, const std::shared_ptr<const Url>& from,
-                                                 int hops) {
+std::shared_ptr<const Url> HttpClient::redirect(Transfer& transfer, Verb verb, const std::shared_ptr<const Url>& from,
+                                                int hops) {
   const int status = transfer.head().status;
   std::optional<Url> to = Url::parse(transfer.head().location, from.get());
   const bool keeps_request = status == 307 || status == 308 || verb == Verb::get;
@@ -122,7 +122,7 @@ std::shared_ptr<const Url> HttpChannel::redirect(Transfer& transfer, Verb verb, 
   return next;
 }
 
-Async<> HttpChannel::answer_refusal(Transfer& transfer, const std::string& token, Need& need) {
+Async<> HttpClient::answer_refusal(Transfer& transfer, const std::string& token, Need& need) {
   Authorizer& authorizer = *remote_->authorizer;
   need.refusal = parse_challenge(transfer.head().challenges);
   need.peer_address = transfer.peer_address();
@@ -137,13 +137,13 @@ Async<> HttpChannel::answer_refusal(Transfer& transfer, const std::string& token
   need.tried = std::max(need.tried, renewal);
 }
 
-void HttpChannel::hide_secrets(std::string& text, const std::string& token) const {
+void HttpClient::hide_secrets(std::string& text, const std::string& token) const {
   redact(text, token);
   hide_header_values(text, remote_->headers);
   redact(text, remote_->url.query);
 }
 
-ConnectionError HttpChannel::status_error(Transfer& transfer, std::string_view remark) const {
+ConnectionError HttpClient::status_error(Transfer& transfer, std::string_view remark) const {
   const int status = transfer.head().status;
   return ConnectionError(concat(url_->name(), " answered HTTP ", std::to_string(status), remark),
                          {.delivery = status == 429 ? Delivery::not_sent : Delivery::outcome_unknown,
@@ -152,8 +152,8 @@ ConnectionError HttpChannel::status_error(Transfer& transfer, std::string_view r
                           .retry_after = transfer.retry_after()});
 }
 
-AuthorizationError HttpChannel::refusal_error(Transfer& transfer, const std::string& token,
-                                              std::string_view advice) const {
+AuthorizationError HttpClient::refusal_error(Transfer& transfer, const std::string& token,
+                                             std::string_view advice) const {
   std::string header = transfer.head().challenges;
   hide_secrets(header, token);
   const Challenge challenge = parse_challenge(header);

@@ -39,17 +39,21 @@ struct HttpRequest {
 };
 
 /// Gets requests past redirects and refusals to one MCP server. It knows no JSON-RPC. Use it only on the loop.
-class HttpChannel {
+class HttpClient {
  public:
   struct GiveBack {
-    HttpChannel* channel;
+    HttpClient* client;
     void operator()(Transfer* transfer) const;
   };
-  /// A transfer on loan, which must not outlive its channel.
+  /// A transfer on loan, which must not outlive its client.
   using Lease = std::unique_ptr<Transfer, GiveBack>;
 
-  HttpChannel(std::shared_ptr<const Remote> remote, std::size_t limit, std::function<void(bool)> on_person)
-      : remote_(std::move(remote)), url_(remote_, &remote_->url), limit_(limit), on_person_(std::move(on_person)) {}
+  HttpClient(Loop& loop, std::shared_ptr<const Remote> remote, std::size_t limit, std::function<void(bool)> on_person)
+      : remote_(std::move(remote)),
+        url_(remote_, &remote_->url),
+        limit_(limit),
+        on_person_(std::move(on_person)),
+        multi_(std::make_shared<Multi>(loop)) {}
 
   /// Ends with an event stream, open or over, or with a whole response of any status. Otherwise it throws.
   Async<Lease> open(const HttpRequest& request);
@@ -73,7 +77,7 @@ class HttpChannel {
   std::shared_ptr<const Url> url_;
   std::size_t limit_;
   std::function<void(bool)> on_person_;
-  std::shared_ptr<Multi> multi_ = std::make_shared<Multi>(*Loop::current());
+  std::shared_ptr<Multi> multi_;
   std::vector<std::unique_ptr<Transfer>> idle_;
 };
 
