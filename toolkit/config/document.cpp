@@ -64,7 +64,8 @@ Workspace find_workspace(const Document& document, const Location& location, con
   return holds_home(working, options) ? Workspace() : Workspace{working};
 }
 
-Json parse_json_settings(std::string_view text) { return Json::parse(text, {.relaxed = true}); }
+/// A key given twice is refused, since the value that would be lost may be a restriction.
+Json parse_json_settings(std::string_view text) { return Json::parse(text, {.relaxed = true, .unique_keys = true}); }
 
 /// A file that the named one leads to. Null if there is none.
 Json read_related_file(const fs::path& file) {

@@ -115,6 +115,14 @@ TEST_CASE("a restriction that cannot be honoured makes the entry faulty") {
   CHECK_CONTAINS(fault(R"("args": [])", R"("servers": {"it": {"disabled": true}})"), "listed twice");
 }
 
+TEST_CASE("a key given twice cannot drop a restriction") {
+  for (const std::string text : {R"({"a": {"command": "x", "excludeTools": ["echo"], "excludeTools": []}})",
+                                 R"({"a": {"command": "x", "disabled": true}, "a": {"command": "x"}})"}) {
+    const ParseError fault = thrown<ParseError>([&] { return parse_config(text); });
+    CHECK(fault.column() > text.find(R"("x")"));
+  }
+}
+
 TEST_CASE("a real server's excluded tool is hidden and refused, by a client and by a hub") {
   const std::string script = Json(peer_script("@modelcontextprotocol/server-everything")).dump();
   const Config config =
