@@ -51,8 +51,8 @@ Endpoint dial(std::string_view url, DialOptions options) {
                           .route = {checked_tls(options.tls), options.proxy, options.unix_socket, options.http2},
                           .max_requests = options.max_requests};
   const Json extensions = extensions_of(options.oauth);
-  if (options.token) remote.authorizer = internal::callback_authorizer(std::move(options.token));
-  if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth));
+  if (options.token) remote.authorizer = internal::callback_authorizer(std::move(options.token), secrets);
+  if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth), secrets);
 
   const auto shared = std::make_shared<const internal::Remote>(std::move(remote));
   return {.name = secrets.redact(shared->url.name()),

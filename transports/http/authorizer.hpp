@@ -1,15 +1,18 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <exception>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "client/runtime/async.hpp"
+#include "parley/secrets.hpp"
 #include "transports/http/challenge.hpp"
 #include "transports/http/transfer.hpp"
 
@@ -21,60 +24,98 @@ enum class Renewal : std::uint8_t { none, reused, refreshed, granted };
 /// Why a request wants another token.
 struct Need {
   std::optional<Challenge> refusal{};  ///< Absent when there is no token yet, or it is about to expire.
-  std::string peer_address{};          ///< Where the refusal came from.
-  Renewal tried = Renewal::none;       ///< The best that was refused for this request.
-  std::string scope_asked{};           ///< The scope that this request last stepped up to.
+  std::string refused_token{};
+  std::string peer_address{};     ///< Where the refusal came from.
+  Renewal tried = Renewal::none;  ///< The best that was refused for this request.
+  std::string scope_asked{};      ///< The scope that this request last stepped up to.
   bool may_ask_person = true;
 
   [[nodiscard]] bool more_scope() const noexcept { return refusal && refusal->error == "insufficient_scope"; }
 };
 
-/// Keeps the token of an endpoint, for all of its connections, and gets one new token at a time. Use it only on the
-/// loop. It may be destroyed anywhere.
+/// What requests are signed with. It never changes, so threads can share it.
+struct AccessToken {
+  std::string text{};
+  std::optional<std::int64_t> renew_at{};  ///< In seconds since 1970.
+  /// Set if the token is bound to a key: makes the DPoP proof for one request.
+  std::function<std::string(Verb verb, const Url& url, std::string_view nonce)> prove{};
+};
+
+/// Keeps the token of an endpoint for all of its connections, whose loops may call the public methods at once. Tokens
+/// are obtained one at a time, on a loop of its own. It keeps itself alive only while that goes on, and may be
+/// destroyed anywhere. In a forked child, one that the parent has used throws `UsageError`.
 class Authorizer : public std::enable_shared_from_this<Authorizer> {
  public:
-  virtual ~Authorizer() = default;
+  Authorizer(const Authorizer&) = delete;
+  Authorizer& operator=(const Authorizer&) = delete;
+  virtual ~Authorizer();
 
   /// Whether a request should `renew` before it is sent.
-  [[nodiscard]] virtual bool due() const = 0;
+  [[nodiscard]] bool due() const;
   /// Adds the credentials, if there are any.
-  virtual void sign(Verb verb, const Url& url, RequestHeaders& headers) const = 0;
+  void sign(Verb verb, const Url& url, RequestHeaders& headers) const;
   /// Sees every response. Returns true if it gave what a refused request lacked.
-  virtual bool learn(const ResponseHead& /*head*/) { return false; }
-
-  [[nodiscard]] const std::string& token() const noexcept { return token_; }
+  bool learn(const ResponseHead& head);
+  /// Empty if there is none.
+  [[nodiscard]] std::string token() const;
 
   /// Starts a renewal, or joins the one under way. `on_person` hears when a person's turn begins and ends.
   Async<Renewal> renew(const Need& need, const std::function<void(bool)>& on_person);
 
  protected:
+  /// `eager` wants a token before the first request.
+  Authorizer(const Secrets& secrets, bool eager) : secrets_(secrets), eager_(eager) {}
+
+  // On its own loop.
   /// Always runs to its end, so that a rotated refresh token is not lost. `stop` says that nobody waits any more.
-  virtual Async<Renewal> obtain(Need need, std::stop_source stop) = 0;
+  virtual Async<Renewal> obtain(Need need, std::stop_token stop) = 0;
   /// Throws `AuthorizationError` if it cannot go in a header.
-  void set_token(std::string_view token);
+  void set_token(AccessToken token);
+  void set_renew_at(std::optional<std::int64_t> time);
   void set_waiting_for_person(bool waiting);
+  [[nodiscard]] Loop& loop() const noexcept { return *loop_; }
+  [[nodiscard]] const Secrets& secrets() const noexcept { return secrets_; }
 
  private:
-  struct Flight {
+  struct Waiter;
+  /// One run of `obtain`.
+  struct Attempt {
     Need need;
     Async<Renewal> work{};
     std::stop_source stop{};
-    std::size_t waiters = 0;
     bool waiting_for_person = false;
-    Renewal outcome = Renewal::none;
-    std::exception_ptr error{};
   };
 
-  void take_off(const Need& need);
-  Async<> follow(Flight& flight, const std::function<void(bool)>& on_person);
+  [[nodiscard]] std::shared_ptr<const AccessToken> current_token() const;
+  [[nodiscard]] std::unique_lock<std::mutex> lock() const;
+  void add_waiter(const std::shared_ptr<Waiter>& waiter);
+  void remove_waiter(const std::shared_ptr<Waiter>& waiter);
+  void start_attempt(const Need& need);
+  void end_attempt();
 
-  std::string token_;
-  std::shared_ptr<Flight> flight_;
-  Broadcast changed_;
+  const Secrets secrets_;
+  const bool eager_;
+
+  // The first renewal makes the loop, so it has that connection's clock, and an unused endpoint survives a fork.
+  std::once_flag making_loop_;
+  std::shared_ptr<Loop> loop_;
+  std::atomic<bool> has_loop_{false};
+
+  mutable std::mutex mutex_;  ///< Guards the next two.
+  std::shared_ptr<const AccessToken> token_;
+  std::string dpop_nonce_;
+
+  // Only its own loop touches these. If there is a waiter, there is an attempt.
+  std::optional<Attempt> attempt_;
+  std::vector<std::shared_ptr<Waiter>> waiters_;
 };
 
-/// Asks a callback for bearer tokens.
-std::shared_ptr<Authorizer> callback_authorizer(std::function<std::string(const TokenRequest&)> callback);
+/// Asks a callback for bearer tokens, and adds each to `secrets`.
+std::shared_ptr<Authorizer> callback_authorizer(std::function<std::string(const TokenRequest&)> callback,
+                                                const Secrets& secrets);
+
+/// Seconds since 1970.
+std::int64_t unix_time();
 
 /// Replaces each occurrence of a secret in outside text. One too short to be told from ordinary words is left.
 void redact(std::string& text, std::string_view secret);

@@ -125,6 +125,7 @@ std::shared_ptr<const Url> HttpClient::redirect(Transfer& transfer, Verb verb, c
 Async<> HttpClient::answer_refusal(Transfer& transfer, const std::string& token, Need& need) {
   Authorizer& authorizer = *remote_->authorizer;
   need.refusal = parse_challenge(transfer.head().challenges);
+  need.refused_token = token;
   need.peer_address = transfer.peer_address();
   if (transfer.head().status == 403 && !need.more_scope()) throw refusal_error(transfer, token, "");
   if (token != authorizer.token()) co_return;

@@ -9,11 +9,11 @@
 namespace parley::internal {
 namespace {
 
-constexpr std::chrono::seconds fetch_patience{30};
+constexpr std::chrono::seconds fetch_timeout{30};
 constexpr int most_metadata_redirects = 3;
 
-Async<std::vector<Zone>> zones_of_host(const std::string& host) {
-  return outside(*Loop::current(), [host] { return look_up_zones(host); });
+Async<std::vector<Zone>> zones_of_host(Loop& loop, const std::string& host) {
+  return outside(loop, [host] { return look_up_zones(host); });
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Async<Url> Fetcher::admit(std::string text) const {
   if (!url || !(url->secure() || url->loopback()))
     throw AuthorizationError(concat("OAuth needs HTTPS, and ", in_quotes(url ? url->name() : text), " is not"));
   if (nearest_ == Zone::this_machine) co_return *url;
-  const std::vector<Zone> zones = co_await zones_of_host(url->host);
+  const std::vector<Zone> zones = co_await zones_of_host(loop_, url->host);
   if (!zones.empty() && std::ranges::min(zones) < nearest_)
     throw AuthorizationError(concat(server_.url.name(), " sent this client to ", in_quotes(url->name()),
                                     ", which is a private address or this machine. If that is as it should be, set "
@@ -45,9 +45,8 @@ Async<Fetched> Fetcher::get(std::string text) const {
 Async<Fetched> Fetcher::fetch(Verb verb, const Url& url, const Headers& headers, std::string_view body) const {
   const bool own_origin = url.origin == server_.url.origin;
   const Route elsewhere{.tls = {.ca_file = server_.route.tls.ca_file}, .proxy = server_.route.proxy};
-  Transfer transfer(std::make_shared<Multi>(*Loop::current()), own_origin ? server_.route : elsewhere, url,
-                    Limits::mebibyte);
-  transfer.confine(nearest_, fetch_patience);
+  Transfer transfer(std::make_shared<Multi>(loop_), own_origin ? server_.route : elsewhere, url, Limits::mebibyte);
+  transfer.confine(nearest_, fetch_timeout);
   transfer.headers().add("Accept", "application/json");
   transfer.headers().add(headers);
   transfer.headers().suppress("Authorization");
@@ -59,10 +58,10 @@ Async<Fetched> Fetcher::fetch(Verb verb, const Url& url, const Headers& headers,
   co_return Fetched{transfer.head(), parse_first(std::move(transfer.body()), {}).value};
 }
 
-Async<Zone> zone_of_server(const Remote& server, std::string peer_address) {
+Async<Zone> zone_of_server(Loop& loop, const Remote& server, std::string peer_address) {
   if (!server.route.unix_socket.empty() || server.url.loopback()) co_return Zone::this_machine;
   // The peer may be a proxy, and the name may have changed its address since, so neither is trusted alone.
-  const std::vector<Zone> zones = co_await zones_of_host(server.url.host);
+  const std::vector<Zone> zones = co_await zones_of_host(loop, server.url.host);
   if (zones.empty()) co_return Zone::internet;
   co_return std::max(std::ranges::max(zones), zone_of(peer_address).value_or(Zone::internet));
 }

@@ -17,7 +17,9 @@ struct Fetched {
 /// than `nearest`. Every failure is an `AuthorizationError`. Arguments must last until a method's coroutine ends.
 class Fetcher {
  public:
-  Fetcher(const Remote& server, Zone nearest) noexcept : server_(server), nearest_(nearest) {}
+  Fetcher(Loop& loop, const Remote& server, Zone nearest) noexcept : loop_(loop), server_(server), nearest_(nearest) {}
+
+  [[nodiscard]] Loop& loop() const noexcept { return loop_; }
 
   /// The URL, if it may be used.
   [[nodiscard]] Async<Url> admit(std::string text) const;
@@ -30,11 +32,12 @@ class Fetcher {
  private:
   [[nodiscard]] Async<Fetched> fetch(Verb verb, const Url& url, const Headers& headers, std::string_view body) const;
 
+  Loop& loop_;
   const Remote& server_;
   Zone nearest_;
 };
 
 /// How far away an MCP server is. In doubt it is farther, which trusts it less.
-Async<Zone> zone_of_server(const Remote& server, std::string peer_address);
+Async<Zone> zone_of_server(Loop& loop, const Remote& server, std::string peer_address);
 
 }  // namespace parley::internal

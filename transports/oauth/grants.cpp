@@ -46,7 +46,7 @@ Async<Credentials> Grants::unattended(Credentials wanted, std::stop_token stop) 
   std::string assertion;
   if (const auto* workload = std::get_if<JwtBearer>(&options_.grant)) {
     auto asking = outside(
-        *Loop::current(), [ask = workload->assertion, issuer = found_.issuer.issuer] { return ask(issuer); }, stop);
+        fetcher_.loop(), [ask = workload->assertion, issuer = found_.issuer.issuer] { return ask(issuer); }, stop);
     assertion = co_await asking;
   } else if (const auto* enterprise = std::get_if<EnterpriseManaged>(&options_.grant)) {
     assertion = co_await identity_assertion(*enterprise, wanted.scope, stop);
@@ -59,7 +59,7 @@ Async<Credentials> Grants::unattended(Credentials wanted, std::stop_token stop) 
 
 Async<std::string> Grants::identity_assertion(const EnterpriseManaged& grant, std::string scope,
                                               std::stop_token stop) const {
-  const std::string id_token = co_await outside(*Loop::current(), grant.id_token, stop);
+  const std::string id_token = co_await outside(fetcher_.loop(), grant.id_token, stop);
   Form form;
   form["grant_type"] = "urn:ietf:params:oauth:grant-type:token-exchange";
   form["requested_token_type"] = "urn:ietf:params:oauth:token-type:id-jag";
@@ -69,7 +69,7 @@ Async<std::string> Grants::identity_assertion(const EnterpriseManaged& grant, st
   form["resource"] = found_.resource.resource;
   form["scope"] = scope;
   // The application chose this URL, so it may be anywhere.
-  const Fetcher anywhere(server_, Zone::this_machine);
+  const Fetcher anywhere(fetcher_.loop(), server_, Zone::this_machine);
   const IssuerMetadata provider{.issuer = grant.client.issuer.empty() ? grant.token_endpoint : grant.client.issuer,
                                 .token_endpoint = grant.token_endpoint};
   const ClientIdentity identity{grant.client};
@@ -94,13 +94,13 @@ Async<Credentials> Grants::with_client(Credentials wanted, std::string redirect_
   co_return chosen;
 }
 
-Async<std::string> Grants::visit(const Login& login, std::string url, std::stop_source stop) const {
+Async<std::string> Grants::visit(const Login& login, std::string url, std::stop_token stop) const {
   std::stop_source give_up;
-  const std::stop_callback forward(stop.get_token(), [&give_up] { give_up.request_stop(); });
-  Timer timer(*Loop::current());
+  const std::stop_callback forward(stop, [&give_up] { give_up.request_stop(); });
+  Timer timer(fetcher_.loop());
   timer.start(options_.login_timeout, [&give_up] { give_up.request_stop(); });
   auto visiting = outside(
-      *Loop::current(), [login, url, token = give_up.get_token()] { return login.visit(url, token); },
+      fetcher_.loop(), [login, url, token = give_up.get_token()] { return login.visit(url, token); },
       give_up.get_token());
   try {
     co_return co_await visiting;
@@ -110,13 +110,12 @@ Async<std::string> Grants::visit(const Login& login, std::string url, std::stop_
   }
 }
 
-Async<Credentials> Grants::log_in(Credentials wanted, std::stop_source stop,
-                                  std::function<void(bool)> on_person) const {
+Async<Credentials> Grants::log_in(Credentials wanted, std::stop_token stop, std::function<void(bool)> on_person) const {
   const IssuerMetadata& issuer = found_.issuer;
   if (!issuer.pkce)
     throw AuthorizationError(concat(in_quotes(issuer.issuer), " does not declare PKCE with S256, which MCP requires"));
   const Url page = co_await fetcher_.admit(issuer.authorization_endpoint);
-  const Login login = co_await outside(*Loop::current(), options_.browser, stop.get_token());
+  const Login login = co_await outside(fetcher_.loop(), options_.browser, stop);
   const Credentials credentials = co_await with_client(wanted, login.redirect_uri);
 
   const std::string verifier = random_text();

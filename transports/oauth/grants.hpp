@@ -20,7 +20,7 @@ class Grants {
   /// Any grant but the authorization code. `wanted` has the scope and the DPoP key.
   [[nodiscard]] Async<Credentials> unattended(Credentials wanted, std::stop_token stop) const;
   /// The authorization code grant. `wanted` may also have an earlier registration.
-  [[nodiscard]] Async<Credentials> log_in(Credentials wanted, std::stop_source stop,
+  [[nodiscard]] Async<Credentials> log_in(Credentials wanted, std::stop_token stop,
                                           std::function<void(bool)> on_person) const;
 
  private:
@@ -28,7 +28,7 @@ class Grants {
   [[nodiscard]] Async<Credentials> with_client(Credentials wanted, std::string redirect_uri) const;
   [[nodiscard]] Async<std::string> identity_assertion(const EnterpriseManaged& grant, std::string scope,
                                                       std::stop_token stop) const;
-  [[nodiscard]] Async<std::string> visit(const Login& login, std::string url, std::stop_source stop) const;
+  [[nodiscard]] Async<std::string> visit(const Login& login, std::string url, std::stop_token stop) const;
 
   const Remote& server_;
   const OAuthOptions& options_;

@@ -9,13 +9,13 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 #include <span>
 #include <vector>
 
 #include "client/base/text.hpp"
 #include "parley/content.hpp"
 #include "parley/error.hpp"
+#include "transports/http/authorizer.hpp"
 
 namespace parley::internal {
 namespace {
@@ -69,8 +69,6 @@ std::string digest_text(std::string_view text) {
   expect_openssl(EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr) == 1, "hash");
   return base64url(digest);
 }
-
-std::int64_t unix_time() { return std::chrono::system_clock::now().time_since_epoch() / std::chrono::seconds(1); }
 
 struct SigningKey::Algorithm {
   const char* name;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,8 +14,6 @@ namespace parley::internal {
 std::string random_text();
 /// The SHA-256 digest, in base64url.
 std::string digest_text(std::string_view text);
-/// Seconds since 1970.
-std::int64_t unix_time();
 
 /// A private key that signs JWTs. Copies share it.
 class SigningKey {

@@ -10,30 +10,31 @@ namespace {
 /// One key of a store, used from the loop.
 class StoreEntry {
  public:
-  StoreEntry(std::shared_ptr<TokenStore> store, TokenKey key) : store_(std::move(store)), key_(std::move(key)) {}
+  StoreEntry(Loop& loop, std::shared_ptr<TokenStore> store, TokenKey key)
+      : loop_(loop), store_(std::move(store)), key_(std::move(key)) {}
   StoreEntry(const StoreEntry&) = delete;
   StoreEntry& operator=(const StoreEntry&) = delete;
   ~StoreEntry() { unlock(); }
 
   Async<Credentials> lock_and_load() {
-    return outside(*Loop::current(), [this] {
+    return outside(loop_, [this] {
       lock_ = store_->lock(key_);
       return store_->load(key_).value_or(Credentials());
     });
   }
   Async<> save(const Credentials& credentials) {
-    return outside(*Loop::current(), [this, credentials] {
+    return outside(loop_, [this, credentials] {
       if (!lock_) lock_ = store_->lock(key_);
       store_->save(key_, credentials);
     });
   }
   void unlock() {
     if (lock_)
-      Loop::current()->run_outside(WorkKind::library,
-                                   [store = store_, lock = std::move(lock_)]() mutable { lock.reset(); });
+      loop_.run_outside(WorkKind::library, [store = store_, lock = std::move(lock_)]() mutable { lock.reset(); });
   }
 
  private:
+  Loop& loop_;
   std::shared_ptr<TokenStore> store_;
   TokenKey key_;
   TokenStore::Lock lock_;
@@ -43,27 +44,14 @@ bool is_due(const Credentials& credentials) { return credentials.renew_at && uni
 
 class OAuthAuthorizer final : public Authorizer {
  public:
-  OAuthAuthorizer(Remote server, OAuthOptions options) : server_(std::move(server)), options_(std::move(options)) {}
-
-  [[nodiscard]] bool due() const override { return token().empty() ? options_.eager : is_due(current_); }
-
-  void sign(Verb verb, const Url& url, RequestHeaders& headers) const override {
-    if (token().empty()) return;
-    headers.add("Authorization", concat(dpop_key_ ? "DPoP " : "Bearer ", token()));
-    if (dpop_key_) headers.add("DPoP", dpop_key_->dpop_proof(verb_name(verb), url.name(), nonce_, token()));
-  }
-
-  bool learn(const ResponseHead& head) override {
-    if (head.dpop_nonce.empty()) return false;
-    nonce_ = head.dpop_nonce;
-    return dpop_key_ && parse_challenge(head.challenges).error == "use_dpop_nonce";
-  }
+  OAuthAuthorizer(Remote server, OAuthOptions options, const Secrets& secrets)
+      : Authorizer(secrets, options.eager), server_(std::move(server)), options_(std::move(options)) {}
 
  private:
-  Async<Renewal> obtain(Need need, std::stop_source stop) override;
+  Async<Renewal> obtain(Need need, std::stop_token stop) override;
   Async<Need> provoke_refusal(Need need);
   Async<> discover_afresh(const Need& need);
-  Async<Renewal> renew_from_store(const Need& need, std::stop_source stop);
+  Async<Renewal> renew_from_store(const Need& need, std::stop_token stop);
   [[nodiscard]] Credentials wanted(const Need& need, Credentials stored) const;
   void adopt(const Credentials& credentials);
 
@@ -71,19 +59,16 @@ class OAuthAuthorizer final : public Authorizer {
   OAuthOptions options_;
   Zone nearest_ = Zone::internet;
   std::optional<Discovered> found_;
-  Credentials current_;
-  std::optional<SigningKey> dpop_key_;
-  std::string nonce_;
 };
 
-Async<Renewal> OAuthAuthorizer::obtain(Need need, std::stop_source stop) {
+Async<Renewal> OAuthAuthorizer::obtain(Need need, std::stop_token stop) {
   if (!need.refusal && !token().empty()) {
     // The token still works, so nobody is bothered and nothing fails. If it cannot be renewed now, a refusal will come.
     need.may_ask_person = false;
     try {
       co_return co_await renew_from_store(need, stop);
     } catch (const std::exception&) {
-      current_.renew_at.reset();
+      set_renew_at(std::nullopt);
       co_return Renewal::none;
     }
   }
@@ -106,16 +91,16 @@ Async<Need> OAuthAuthorizer::provoke_refusal(Need need) {
 /// After each refusal, because the server may have moved to another issuer.
 Async<> OAuthAuthorizer::discover_afresh(const Need& need) {
   nearest_ = Zone::this_machine;
-  if (!options_.allow_private_addresses) nearest_ = co_await zone_of_server(server_, need.peer_address);
-  const Fetcher fetcher(server_, nearest_);
+  if (!options_.allow_private_addresses) nearest_ = co_await zone_of_server(loop(), server_, need.peer_address);
+  const Fetcher fetcher(loop(), server_, nearest_);
   found_ = co_await discover(fetcher, server_.url, need.refusal->resource_metadata, options_.client.issuer);
   if (!options_.client.id.empty()) options_.client.issuer = found_->issuer.issuer;
 }
 
-Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_source stop) {
-  const Fetcher fetcher(server_, nearest_);
+Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_token stop) {
+  const Fetcher fetcher(loop(), server_, nearest_);
   const Grants grants(server_, options_, fetcher, *found_);
-  StoreEntry entry(options_.store, {found_->issuer.issuer, found_->resource.resource});
+  StoreEntry entry(loop(), options_.store, {found_->issuer.issuer, found_->resource.resource});
   Credentials stored = co_await entry.lock_and_load();
   if (!options_.client.id.empty() && stored.client_id != options_.client.id) stored = {};
 
@@ -135,7 +120,7 @@ Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_sou
 
   const Credentials request = wanted(need, stored);
   if (!std::holds_alternative<AuthorizationCode>(options_.grant)) {
-    stored = co_await grants.unattended(request, stop.get_token());
+    stored = co_await grants.unattended(request, stop);
   } else if (options_.browser && need.may_ask_person) {
     // A server that has forgotten a registration tells only the person, so the next login must not try it again.
     const Credentials unregistered{.scope = stored.scope};
@@ -173,10 +158,14 @@ Credentials OAuthAuthorizer::wanted(const Need& need, Credentials stored) const 
 
 void OAuthAuthorizer::adopt(const Credentials& credentials) {
   if (credentials.access_token.empty()) return;
-  set_token(credentials.access_token);
-  current_ = credentials;
-  dpop_key_.reset();
-  if (credentials.dpop_bound) dpop_key_ = SigningKey::from_pem(credentials.dpop_key);
+  AccessToken fresh{.text = credentials.access_token, .renew_at = credentials.renew_at};
+  if (credentials.dpop_bound) {
+    fresh.prove = [key = SigningKey::from_pem(credentials.dpop_key), text = fresh.text](Verb verb, const Url& url,
+                                                                                        std::string_view nonce) {
+      return key.dpop_proof(verb_name(verb), url.name(), nonce, text);
+    };
+  }
+  set_token(std::move(fresh));
 }
 
 void check_oauth_options(const OAuthOptions& options) {
@@ -201,10 +190,10 @@ void check_oauth_options(const OAuthOptions& options) {
 
 }  // namespace
 
-std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options) {
+std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options, const Secrets& secrets) {
   check_oauth_options(options);
   if (!options.store) options.store = memory_token_store();
-  return std::make_shared<OAuthAuthorizer>(server, std::move(options));
+  return std::make_shared<OAuthAuthorizer>(server, std::move(options), secrets);
 }
 
 }  // namespace parley::internal

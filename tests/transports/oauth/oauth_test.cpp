@@ -91,6 +91,29 @@ TEST_CASE("clients that share a store, each with many calls, cause one refresh")
   CHECK(site.logins.size() == 1);
 }
 
+TEST_CASE("connections of one endpoint share each renewal, and the last to close lets go of the store") {
+  ProtectedServer site;
+  Events<bool> freed;
+  {
+    OAuthOptions oauth = site.options();
+    oauth.store = {oauth.store.get(), [&freed, store = oauth.store](TokenStore* /*same*/) { freed.add(true); }};
+    const Endpoint endpoint = dial(site.server.url(), {.oauth = oauth});
+    std::vector<Call<Client>> connecting;
+    while (connecting.size() < 6) connecting.push_back(connect_async(endpoint));
+    std::vector<Client> clients;
+    for (auto& call : connecting) clients.push_back(call.get());
+    for (std::size_t round = 1; round <= 5; ++round) {
+      site.expire_tokens();
+      std::vector<Call<ToolResult>> calls;
+      for (std::size_t count = 0; count < 24; ++count) calls.push_back(clients[count % 6].tools().call_async("echo"));
+      for (auto& call : calls) CHECK(call.get().text() == "ok");
+      CHECK(site.grants("refresh_token").size() == round);
+    }
+    CHECK(site.logins.size() == 1);
+  }
+  freed.wait();
+}
+
 TEST_CASE("a refresh that brings no refresh token keeps the old one") {
   ProtectedServer site([&](Visit& visit) {
     if (contains(visit.body, "grant_type=refresh_token")) site.grant(visit, {{"refresh_token", nullptr}});
@@ -251,10 +274,10 @@ TEST_CASE("a login has its own clock, and is stopped when nobody waits") {
 }
 
 /// What a coroutine on the loop throws.
-std::string error_on_loop(const std::function<internal::Async<internal::Fetched>()>& begin) {
+std::string error_on_loop(internal::Loop& loop, const std::function<internal::Async<internal::Fetched>()>& begin) {
   Events<std::string> errors;
   internal::Async<internal::Fetched> work;
-  internal::Loop::create()->post([&] {
+  loop.post([&] {
     work = begin();
     work.start([&] {
       std::string message;
@@ -274,15 +297,16 @@ TEST_CASE("a server that is farther away cannot steer requests to this machine")
   const internal::Url url = *internal::Url::parse(target.url());
   const internal::Remote server{.url = url};
   const Headers none;
+  const auto loop = internal::Loop::create();
   for (const auto zone : {internal::Zone::internet, internal::Zone::private_network}) {
-    const internal::Fetcher fetcher(server, zone);
-    CHECK_CONTAINS(error_on_loop([&] { return fetcher.get(target.url()); }), "allow_private_addresses");
+    const internal::Fetcher fetcher(*loop, server, zone);
+    CHECK_CONTAINS(error_on_loop(*loop, [&] { return fetcher.get(target.url()); }), "allow_private_addresses");
     // As if the name had changed its address after it was admitted.
-    CHECK_CONTAINS(error_on_loop([&] { return fetcher.post(url, none, "{}"); }), "private or on this machine");
+    CHECK_CONTAINS(error_on_loop(*loop, [&] { return fetcher.post(url, none, "{}"); }), "private or on this machine");
   }
   CHECK(target.calls().empty());
-  const internal::Fetcher local(server, internal::Zone::this_machine);
-  CHECK(error_on_loop([&] { return local.get(target.url()); }).empty());
+  const internal::Fetcher local(*loop, server, internal::Zone::this_machine);
+  CHECK(error_on_loop(*loop, [&] { return local.get(target.url()); }).empty());
   CHECK(target.calls().size() == 1);
 }
 
