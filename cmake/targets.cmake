@@ -43,6 +43,13 @@ endfunction()
 function(parley_library target name)
   add_library(${target} ${ARGN})
   add_library(parley::${name} ALIAS ${target})
+  # In a unity build each folder is one unit, so that a new file leaves the others as they are.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   parley_compile_options(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON
                                              VERSION ${PROJECT_VERSION} SOVERSION 0.1)
