@@ -111,7 +111,7 @@ std::vector<std::string> unmet_error(const Json* wanted, const StepOutcome& outc
 }  // namespace
 
 std::vector<Step> parse_run_file(std::string_view text) {
-  const Json file = Json::parse(text, {.relaxed = true});
+  const Json file = Json::parse(text, {.relaxed = true, .unique_keys = true});
   if (!file.is_array()) {
     allow_only(file, {"parleyRun", "steps"});
     must_be(file, "parleyRun", file["parleyRun"] == 1, "1, the format that this Parley reads");

@@ -74,13 +74,14 @@ Json typed_by(std::string_view text, const Schemas& given, const Json& root, boo
   const Schemas schemas = with_parts(given, root);
   const auto types = types_in(schemas);
   const auto json = json_in(text);
-  if (json && !json->is_string() && (types.empty() || types.contains(type_word(*json)))) return *json;
+  if (json && !json->is_string() && (types.empty() || types.contains(type_word(*json))))
+    return Json::parse(text, {.unique_keys = true});  // Again, since a repeated key is a mistake and not plain text.
   if (types.contains("string")) return text;
   if (const std::string word = lower_case(text); types.contains("boolean") && (word == "true" || word == "false"))
     return word == "true";
   const bool meant_as_json = text.starts_with('[') || (text.starts_with('{') && types.contains("object"));
   if (meant_as_json && (types.contains("array") || types.contains("object")))
-    return Json::parse(text, {.relaxed = true});
+    return Json::parse(text, {.relaxed = true, .unique_keys = true});
   if (is_item || !types.contains("array")) return text;
   Schemas items;
   for (const Json* schema : schemas) items.push_back(&(*schema)["items"]);
@@ -129,7 +130,7 @@ Json with_assignments(Json arguments, std::span<const std::string> words, const 
 }
 
 Json parse_object(std::string_view text) {
-  Json value = Json::parse(text, {.relaxed = true});
+  Json value = Json::parse(text, {.relaxed = true, .unique_keys = true});
   if (!value.is_object()) throw UsageError("this must be a JSON object, not " + std::string(describe(value.type())));
   return value;
 }

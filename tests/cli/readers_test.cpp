@@ -78,6 +78,16 @@ TEST_CASE("a run file is read as people save it, and a mistake is named") {
     CHECK_CONTAINS(thrown<UsageError>([&] { return cli::parse_run_file(loose(row.first).dump()); }).what(), row.second);
 }
 
+TEST_CASE("a key given twice is refused in a run file and in arguments") {
+  const auto refusal = [](auto read) { return std::string(thrown<UsageError>(read).what()); };
+  CHECK_CONTAINS(
+      refusal([] { return cli::parse_run_file(R"([{"call":"a","expect":{"contains":"x","contains":"y"}}])"); }),
+      "contains");
+  CHECK_CONTAINS(refusal([] { return cli::parse_object(R"({"zip":1,"zip":2})"); }), "zip");
+  const std::vector<std::string> words{R"(filter={"zip":1,"zip":2})"};
+  CHECK_CONTAINS(refusal([&] { return cli::with_assignments({}, words, {}); }), "zip");
+}
+
 TEST_CASE("each kind of expectation can be met and missed") {
   const cli::StepOutcome good{loose("{'isError':false,'structuredContent':{'a':[{'b':1,'c':2}]}}"), "some text"};
   const cli::StepOutcome reported{loose("{'isError':true}")};

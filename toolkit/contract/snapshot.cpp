@@ -132,7 +132,7 @@ std::string Snapshot::dump() const { return json().dump({.indent = 2, .sort_keys
 Snapshot Snapshot::parse(std::string_view text) {
   using namespace internal;
   using namespace internal::contract;
-  const Json file = Json::parse(text, {.relaxed = true});
+  const Json file = Json::parse(text, {.relaxed = true, .unique_keys = true});
   require_format(file, snapshot_format_key, "snapshot");
   refuse_unknown_members(file);
   const auto name = read_stored<std::string>(file["revision"], "/revision");

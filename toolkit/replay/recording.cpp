@@ -51,7 +51,8 @@ Recording Recording::parse(std::string_view text) {
     const std::size_t start = line.find_first_not_of(" \t\r");
     if (start == std::string_view::npos || line.substr(start, 2) == "//") continue;
     try {
-      const Json json = Json::parse(line, {.relaxed = true, .max_depth = ParseOptions().max_depth + 1});
+      const Json json =
+          Json::parse(line, {.relaxed = true, .max_depth = ParseOptions().max_depth + 1, .unique_keys = true});
       if (std::exchange(has_header, true)) {
         log.connections = std::max(log.connections, log.events.emplace_back(read_event(json)).connection);
       } else {

@@ -34,6 +34,7 @@ TEST_CASE("a bad snapshot is refused with its cause") {
   const auto with = [](const char* key, const char* value) { return Snapshot().json().set(key, loose(value)).dump(); };
   const std::vector<std::pair<std::string, const char*>> rows = {
       {"{\n<<<<<<< HEAD", "line 2"},
+      {R"({"tools":[],"tools":[]})", "\"tools\""},
       {"[]", "not a snapshot"},
       {with("parleySnapshot", "2"), "format 2"},
       {with("revision", "'2031-01-01'"), "2031-01-01"},

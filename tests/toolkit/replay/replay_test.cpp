@@ -190,6 +190,7 @@ TEST_CASE("a recording is read as people save it, and a bad one is refused with 
       {header + "\n{\"sent\":{}}", "line 2: it needs a \"connection\""},
       {header + "\n{\"connection\":1}", "one of these"},
       {header + "\n{\"connection\":1,\"sent\":7}", "must be an object"},
+      {header + "\n{\"connection\":1,\"text\":\"a\",\"text\":\"b\"}", "line 2"},
       {header, "no connection"},
   };
   for (const auto& row : rows)
