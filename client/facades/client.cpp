@@ -57,6 +57,7 @@ const internal::Gate& gate_of(const Session& session) {
 Facade::operator bool() const noexcept { return session_->gate().permits(basic_); }
 
 Call<Client> connect_async(Endpoint endpoint, ClientOptions options) {
+  if (!options.extensions.is_object()) throw UsageError("`extensions` must be an object of identifiers and settings");
   auto session = std::make_shared<Session>(internal::Loop::create(), std::move(endpoint), std::move(options));
   return Call<Client>(launch(std::move(session), "connecting", {}, Operation::Role::lifecycle, open_client));
 }
@@ -71,6 +72,8 @@ Client::~Client() {
 }
 
 ServerDescription Client::server() const { return *gate_of(*session_).server(); }
+
+Secrets Client::secrets() const { return session_->endpoint().secrets; }
 
 void Client::require(const std::vector<std::string>& paths) const { gate_of(*session_).require(paths); }
 

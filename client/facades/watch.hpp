@@ -16,10 +16,11 @@ Call<Subscription> start_watch(const std::shared_ptr<Session>& session, Topic to
   session->gate().admit(action);
   if (!callback) throw UsageError("a subscription needs a callback");
   // Shared, so that state inside the callable lasts from one event to the next.
-  auto bind = [shared = std::make_shared<decltype(callback)>(std::move(callback))](
+  auto bind = [shared = std::make_shared<decltype(callback)>(std::move(callback)), &name = session->options().name](
                   [[maybe_unused]] const Json& params, [[maybe_unused]] detail::Decoder& decoder) -> Job {
     std::tuple<Event...> event;
     if (!(decoder.read(params, std::get<Event>(event), {}) && ...)) return nullptr;
+    if constexpr ((std::same_as<Event, LogMessage> || ...)) std::get<0>(event).server = name;
     return [shared, event = std::move(event)] { std::apply(*shared, event); };
   };
   return start(session, action, std::move(options.call), Subscriptions::subscribe,

@@ -134,9 +134,9 @@ std::exception_ptr internal::ErrorAccess::copy_with(const Error& error, const st
     copy.details_ = details;
   };
   // Each class stands before its base.
-  return copy_as_first_of<CapabilityError, VersionError, RpcError, TimeoutError, CancelledError, ConnectionError,
-                          LimitError, ProtocolError, AuthorizationError, ValidationError, ParseError, UsageError,
-                          Error>(error, change);
+  return copy_as_first_of<CapabilityError, VersionError, RpcError, TimeoutError, RefusedError, CancelledError,
+                          ConnectionError, LimitError, ProtocolError, AuthorizationError, ValidationError, ParseError,
+                          UsageError, Error>(error, change);
 }
 
 std::exception_ptr with_detail(std::exception_ptr error, std::string_view key, Json value) {
@@ -150,6 +150,22 @@ std::exception_ptr with_detail(std::exception_ptr error, std::string_view key, J
     return error;
   }
 }
+
+std::exception_ptr with_server_name(std::exception_ptr error, std::string_view name) {
+  if (!error || name.empty()) return error;
+  try {
+    std::rethrow_exception(error);
+  } catch (const Error& original) {
+    if (!original.server_name().empty()) return error;
+    Json details = internal::ErrorAccess::details(original);
+    return internal::ErrorAccess::copy_with(original, concat(internal::in_quotes(name), ": ", original.what()),
+                                            details.set("serverName", name));
+  } catch (...) {
+    return error;
+  }
+}
+
+std::string Error::server_name() const { return std::string(details_["serverName"].string_or("")); }
 
 Json Error::to_json() const {
   Json json = {{"kind", to_string(kind_)}, {"message", what()}};
@@ -195,7 +211,12 @@ Json RpcError::data() const { return details()["data"]; }
 
 TimeoutError::TimeoutError(const std::string& message) : Error(ErrorKind::timeout, message) {}
 
-CancelledError::CancelledError(const std::string& message) : Error(ErrorKind::cancelled, message) {}
+CancelledError::CancelledError(const std::string& message, Json details)
+    : Error(ErrorKind::cancelled, message, std::move(details)) {}
+
+RefusedError::RefusedError(std::string_view reason) : CancelledError(std::string(reason), {{"refusal", reason}}) {}
+
+std::string RefusedError::reason() const { return from_json<std::string>(details()["refusal"]); }
 
 ConnectionError::ConnectionError(std::string_view cause, const ConnectionFacts& facts)
     : Error(ErrorKind::connection, connection_message(cause, facts), connection_details(cause, facts)) {}

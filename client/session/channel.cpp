@@ -103,13 +103,31 @@ class Channel::Inlet final : public Receiver, public std::enable_shared_from_thi
   std::atomic<bool> overflowed_{false};
 };
 
-Exchange::Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end)
-    : channel_(std::move(channel)), on_end_(std::move(on_end)) {
-  channel_->start(*this, request);
+Exchange::Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end,
+                   Interceptor::OnOutcome observer)
+    : channel_(std::move(channel)), on_end_(std::move(on_end)), observer_(std::move(observer)) {
+  try {
+    channel_->start(*this, request);
+  } catch (...) {
+    failure_ = std::current_exception();
+    tell_observer();
+    throw;
+  }
 }
 
 Exchange::~Exchange() {
-  if (!ended_) channel_->abandon(*this);
+  if (ended_) return;
+  channel_->abandon(*this);
+  if (observer_) failure_ = std::make_exception_ptr(CancelledError("the request was given up"));
+  tell_observer();
+}
+
+void Exchange::tell_observer() {
+  if (!observer_) return;
+  const Json& refusal = reply_["error"];
+  const bool refused = !failure_ && !refusal.is_null();
+  const std::exception_ptr error = refused ? std::make_exception_ptr(to_rpc_error(refusal, {})) : failure_;
+  observer_({id_, error ? Json(nullptr) : reply_["result"], error});
 }
 
 Json Exchange::result(std::string_view context) {
@@ -206,6 +224,7 @@ void Channel::end(RequestId id, Json reply, std::exception_ptr failure) {
   exchange.ended_ = true;
   exchange.reply_ = std::move(reply);
   exchange.failure_ = std::move(failure);
+  exchange.tell_observer();
   std::exchange(exchange.on_end_, nullptr)();
 }
 

@@ -20,7 +20,7 @@ struct Parsed;
 class Exchange {
  public:
   /// Sends the request, or throws. `on_end` runs later, from the top of the loop, and may destroy the exchange.
-  Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end);
+  Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end, Interceptor::OnOutcome observer = {});
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange();
@@ -36,8 +36,11 @@ class Exchange {
 
  private:
   friend class Channel;
+  void tell_observer();
+
   std::shared_ptr<Channel> channel_;
   Job on_end_;
+  Interceptor::OnOutcome observer_;
   RequestId id_ = 0;
   Json reply_;
   std::exception_ptr failure_;

@@ -13,13 +13,14 @@ bool is_backed(const Method* method, const ServerDescription& server) {
 
 }  // namespace
 
-void Gate::record(ServerDescription server, std::string_view fallback_name) {
+void Gate::record(ServerDescription server, std::string_view fallback_name, std::string_view given_name) {
   const std::lock_guard lock(mutex_);
   for (std::size_t action = 0; action < action_count; ++action) {
     const Method* method = find_method(static_cast<Action>(action), server.revision);
     permitted_[action] = is_backed(method, server) ? method : nullptr;
   }
   name_ = server.info.name.empty() ? fallback_name : server.info.name;
+  given_name_ = given_name;
   server_ = std::make_shared<const ServerDescription>(std::move(server));
 }
 
@@ -45,7 +46,8 @@ void Gate::require(const std::vector<std::string>& paths, std::string_view metho
 
 void Gate::throw_missing(const std::vector<std::string>& missing, std::string_view method) const {
   const std::lock_guard lock(mutex_);
-  throw CapabilityError(missing, method, name_, server_->revision, server_->capabilities.json());
+  const CapabilityError error(missing, method, name_, server_->revision, server_->capabilities.json());
+  std::rethrow_exception(with_server_name(std::make_exception_ptr(error), given_name_));
 }
 
 }  // namespace parley::internal

@@ -16,8 +16,8 @@ namespace parley::internal {
 /// Holds what the server declared, and lets through only the methods that this backs. Safe from any thread.
 class Gate {
  public:
-  /// `fallback_name` stands in for a server that gives none.
-  void record(ServerDescription server, std::string_view fallback_name);
+  /// `fallback_name` stands in for a server that gives none, and `given_name` is the application's for it.
+  void record(ServerDescription server, std::string_view fallback_name, std::string_view given_name);
   [[nodiscard]] std::shared_ptr<const ServerDescription> server() const;
 
   [[nodiscard]] bool permits(Action action) const noexcept { return row(action) != nullptr; }
@@ -40,6 +40,7 @@ class Gate {
   mutable std::mutex mutex_;
   std::shared_ptr<const ServerDescription> server_ = std::make_shared<ServerDescription>();
   std::string name_;
+  std::string given_name_;
   std::array<std::atomic<const Method*>, action_count> permitted_{};
 };
 

@@ -29,6 +29,8 @@ std::shared_ptr<Answer> ask_handler(Observers& observers, const Handler<Request,
   if (detail::Decoder decoder(tolerate); !decoder.read(params.is_null() ? Json() : params, request, {}))
     throw RpcError(rpc_code::invalid_params, concat(decoder.violation().pointer, " ", decoder.violation().message));
 
+  request.server = observers.options().name;
+
   // An answer that JSON cannot hold is the handler's fault, so it is found out before it is sent.
   const auto encode_writable = [encode = std::move(encode)](const Result& result) {
     Json json = encode(result);
@@ -85,7 +87,8 @@ std::shared_ptr<Answer> start_handler(Observers& observers, Revision revision, s
 
 }  // namespace
 
-Json declared_capabilities(const Handlers& handlers, Revision revision) {
+Json declared_capabilities(const ClientOptions& options, Revision revision) {
+  const Handlers& handlers = options.handlers;
   const Features features = features_of(revision);
   Json declared;
   if (handlers.roots) declared.set("roots", features.sessions ? Json{{"listChanged", true}} : Json());
@@ -99,6 +102,7 @@ Json declared_capabilities(const Handlers& handlers, Revision revision) {
   } else if (features.elicitation && handlers.form) {
     declared.set("elicitation", {});
   }
+  if (!options.extensions.empty()) declared.set("extensions", options.extensions);
   return declared;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "client/runtime/async.hpp"
-#include "parley/handlers.hpp"
+#include "parley/options.hpp"
 #include "parley/revision.hpp"
 
 // The application's handlers, which serve a legacy server's requests and a modern server's `inputRequests` alike.
@@ -12,8 +12,8 @@ namespace parley::internal {
 class Observers;
 class Operation;
 
-/// The capabilities that these handlers amount to, as a revision spells them.
-Json declared_capabilities(const Handlers& handlers, Revision revision);
+/// The capabilities that its handlers and extensions amount to, as a revision spells them.
+Json declared_capabilities(const ClientOptions& options, Revision revision);
 
 /// Why these capabilities do not cover a request, as the error to answer with. Nothing if they do.
 std::optional<RpcError> undeclared_input(const Json& declared, std::string_view method, const Json& params);

@@ -30,6 +30,8 @@ class ModernEra final : public Era {
   void declare_extensions(ServerDescription& server, Json extensions) const override {
     constexpr std::string_view tasks = "io.modelcontextprotocol/tasks";
     if (server.capabilities.has(concat("extensions.", tasks))) extensions.set(tasks, {});
+    for (const auto& [name, settings] : server.client_capabilities["extensions"].members())
+      extensions.set(name, settings);
     if (!extensions.empty()) server.client_capabilities.set("extensions", std::move(extensions));
   }
 

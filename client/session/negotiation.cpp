@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "client/base/text.hpp"
-#include "client/session/era.hpp"
 #include "client/session/inputs.hpp"
+#include "client/session/interception.hpp"
+#include "client/session/session.hpp"
 
 namespace parley::internal {
 namespace {
@@ -30,8 +31,11 @@ bool mentions_version(std::string_view message) { return message.find("ersion") 
 /// Up to two requests race: the probe and `initialize`. The first to succeed decides.
 class Negotiation {
  public:
-  Negotiation(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options)
-      : channel_(std::move(channel)), options_(options), silence_timer_(loop) {}
+  Negotiation(const Operation& operation, std::shared_ptr<Channel> channel)
+      : operation_(operation),
+        channel_(std::move(channel)),
+        options_(operation.session().options()),
+        silence_timer_(operation.loop()) {}
 
   Async<ServerDescription> run(Opening opening) {
     const Revision newest = options_.revision.value_or(latest_revision);
@@ -87,14 +91,22 @@ class Negotiation {
   }
 
   void send(std::unique_ptr<Exchange>& exchange, const Request& request) {
-    exchange = std::make_unique<Exchange>(channel_, request, [this] { changed_.raise(); });
+    Intercepted added;
+    if (options_.interceptor.on_request)
+      added = intercept(operation_, request.revision.value_or(offered_.value_or(latest_revision)), request.method,
+                        request.params);
+    const RequestMeta meta = request.meta.with(added.meta);
+    added.headers.insert(added.headers.begin(), request.headers.begin(), request.headers.end());
+    const Request whole{request.method, request.params, meta, request.revision, {}, added.headers, request.repeatable};
+    exchange = std::make_unique<Exchange>(
+        channel_, whole, [this] { changed_.raise(); }, std::move(added.on_outcome));
     exchange->drop_quietly();
   }
 
   void probe(Revision revision) {
     ++probes_;
     const ServerDescription hoped{.revision = revision,
-                                  .client_capabilities = declared_capabilities(options_.handlers, revision)};
+                                  .client_capabilities = declared_capabilities(options_, revision)};
     const Era& era = era_of(revision);
     const Headers headers = era.routing_headers("server/discover", nullptr);
     send(probe_,
@@ -105,7 +117,7 @@ class Negotiation {
     silence_timer_.stop();
     offered_ = revision;
     const Json params = {{"protocolVersion", to_string(revision)},
-                         {"capabilities", declared_capabilities(options_.handlers, revision)},
+                         {"capabilities", declared_capabilities(options_, revision)},
                          {"clientInfo", to_json(options_.client_info)}};
     send(hello_, {.method = "initialize", .params = params, .meta = {}, .repeatable = true});
   }
@@ -196,7 +208,7 @@ class Negotiation {
     }
     if (result["instructions"].is_string()) server.instructions = result["instructions"].as_string();
     server.capabilities = Capabilities(result["capabilities"], info, options_.assume);
-    server.client_capabilities = declared_capabilities(options_.handlers, offered);
+    server.client_capabilities = declared_capabilities(options_, offered);
   }
 
   [[nodiscard]] std::vector<std::string> our_revisions() const {
@@ -211,6 +223,7 @@ class Negotiation {
   /// The error to throw if nothing else succeeds.
   void fail(const auto& error) { failure_ = std::make_exception_ptr(error); }
 
+  const Operation& operation_;
   std::shared_ptr<Channel> channel_;
   const ClientOptions& options_;
   Signal changed_;
@@ -227,9 +240,8 @@ class Negotiation {
 
 }  // namespace
 
-Async<ServerDescription> negotiate(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options,
-                                   Opening opening) {
-  Negotiation negotiation(loop, std::move(channel), options);
+Async<ServerDescription> negotiate(const Operation& operation, std::shared_ptr<Channel> channel, Opening opening) {
+  Negotiation negotiation(operation, std::move(channel));
   co_return co_await negotiation.run(opening);
 }
 

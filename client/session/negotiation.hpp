@@ -4,7 +4,7 @@
 
 #include "client/runtime/async.hpp"
 #include "client/session/channel.hpp"
-#include "parley/options.hpp"
+#include "client/session/operation.hpp"
 
 namespace parley::internal {
 
@@ -15,8 +15,7 @@ enum class Opening : std::uint8_t {
   initialize,       ///< The server is known to be legacy.
 };
 
-/// Finds the newest revision that both sides speak, and reads the server's description. `options` must outlast it.
-Async<ServerDescription> negotiate(Loop& loop, std::shared_ptr<Channel> channel, const ClientOptions& options,
-                                   Opening opening);
+/// Finds the newest revision that both sides speak, and reads the server's description.
+Async<ServerDescription> negotiate(const Operation& operation, std::shared_ptr<Channel> channel, Opening opening);
 
 }  // namespace parley::internal

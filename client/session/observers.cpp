@@ -33,6 +33,7 @@ std::exception_ptr Observers::strict_error(const Diagnostic& diagnostic) const {
 void Observers::diagnostic(Diagnostic diagnostic) {
   if (!options_.on_diagnostic) return;
   diagnostic.message = secrets_.redact(diagnostic.message);
+  diagnostic.server = options_.name;
   // Word of a full lane has to get into that lane.
   const std::size_t bytes = diagnostic.kind == DiagnosticKind::callbacks_dropped ? 0 : diagnostic.message.capacity();
   auto report = [this, diagnostic = std::move(diagnostic)] {

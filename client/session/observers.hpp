@@ -22,6 +22,10 @@ class Observers : public std::enable_shared_from_this<Observers> {
   [[nodiscard]] const std::shared_ptr<Dispatcher>& dispatcher() const noexcept { return dispatcher_; }
   [[nodiscard]] std::shared_ptr<CallbackLane> new_lane() const;
 
+  /// An error as the application may see it: with the server's name, and without secrets.
+  [[nodiscard]] std::exception_ptr reportable(std::exception_ptr error) const {
+    return with_server_name(secrets_.redact_error(std::move(error)), options_.name);
+  }
   /// What a diagnostic about the server becomes in strict mode. Null otherwise.
   [[nodiscard]] std::exception_ptr strict_error(const Diagnostic& diagnostic) const;
   void diagnostic(Diagnostic diagnostic);

@@ -33,6 +33,7 @@ Operation::Operation(std::shared_ptr<Session> session, std::string_view label, C
       role_(role),
       timer_(loop()) {
   if (!options_.meta.is_object()) throw UsageError("a call's meta must be an object");
+  if (const auto& capture = session_->options().interceptor.capture) context_ = capture();
   if (options_.on_progress) {
     progress_ = std::make_unique<ProgressReports>();
     progress_->lane = session_->observers().new_lane();
@@ -92,7 +93,7 @@ void Operation::on_ended(std::exception_ptr& error) {
   if (role_ == Role::connection) session_->connecting_ended(error);
   if (!error) return;
   if (!task_id_.empty()) error = with_detail(error, "taskId", task_id_);
-  error = session_->endpoint().secrets.redact_error(error);
+  error = session_->observers().reportable(error);
 }
 
 Duration Operation::timeout() const { return options_.timeout.value_or(session_->options().timeout); }

@@ -37,6 +37,8 @@ class Operation : public RunningCall {
   // On the loop.
   [[nodiscard]] Session& session() const noexcept { return *session_; }
   [[nodiscard]] const CallOptions& options() const noexcept { return options_; }
+  /// What the interceptor captured on the caller's thread.
+  [[nodiscard]] const std::shared_ptr<void>& context() const noexcept { return context_; }
   /// Unique in the session, and the call's progress token.
   [[nodiscard]] std::int64_t id() const noexcept { return id_; }
 
@@ -98,6 +100,7 @@ class Operation : public RunningCall {
   Role role_;
   std::int64_t id_ = 0;
   std::string task_id_;
+  std::shared_ptr<void> context_;
 
   Timer timer_;
   TimePoint deadline_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/base/utf8.hpp"
+#include "client/session/interception.hpp"
 
 namespace parley::internal {
 namespace {
@@ -109,8 +110,14 @@ void send_request(Operation& operation, const Method& method, const Json& params
                   std::optional<Exchange>& exchange, Job on_end) {
   Session& session = operation.session();
   const CallOptions& options = operation.options();
+  std::optional<Intercepted> intercepted;
+  if (session.options().interceptor.on_request)
+    intercepted = intercept(operation, session.revision(), method.name, params);
+  const Json& meta = intercepted ? intercepted->meta : options.meta;
+  const Headers& own_headers = intercepted ? intercepted->headers : options.headers;
+
   std::optional<RequestMeta> own_meta;
-  if (!options.meta.empty()) own_meta = session.request_meta().with(options.meta);
+  if (!meta.empty()) own_meta = session.request_meta().with(meta);
 
   Headers headers;
   if (session.endpoint().http) {
@@ -118,7 +125,7 @@ void send_request(Operation& operation, const Method& method, const Json& params
         session.era().routing_headers(method.name, method.subject.empty() ? Json(nullptr) : params[method.subject]);
     if (tool != nullptr && session.era().mirrors_arguments(session))
       tool->mirrored().append(params["arguments"], headers);
-    headers.insert(headers.end(), options.headers.begin(), options.headers.end());
+    headers.insert(headers.end(), own_headers.begin(), own_headers.end());
   }
 
   // A slow tool's progress keeps its call alive, whether or not the caller listens.
@@ -133,7 +140,8 @@ void send_request(Operation& operation, const Method& method, const Json& params
                         .progress_token = wants_progress ? std::optional(operation.id()) : std::nullopt,
                         .headers = headers,
                         .repeatable = may_repeat(operation, method)};
-  exchange.emplace(session.channel(), request, std::move(on_end));
+  exchange.emplace(session.channel(), request, std::move(on_end),
+                   intercepted ? std::move(intercepted->on_outcome) : nullptr);
 }
 
 void require_allowed(const Session& session, std::string_view tool) {

@@ -20,7 +20,7 @@ void ServerRequests::receive(const Json& id, std::string_view method, const Json
   };
   const bool negotiated = session_.epoch() != 0;
   const Json declared = negotiated ? session_.gate().server()->client_capabilities
-                                   : declared_capabilities(session_.options().handlers, latest_legacy_revision);
+                                   : declared_capabilities(session_.options(), latest_legacy_revision);
   // A handler whose request was cancelled counts until it returns.
   const std::size_t at_once = std::max(open_.size(), session_.observers().open_handlers());
 

@@ -18,13 +18,18 @@ constexpr auto watched_notifications = std::to_array<std::pair<std::string_view,
     {"notifications/message", Action::watch_log},
 });
 
+/// Not when one request may stand for another user than the next, as an interceptor's headers can make it.
+bool keeps_private_results(const Endpoint& endpoint, const ClientOptions& options) {
+  return !endpoint.changing_credentials && !options.interceptor.on_request;
+}
+
 }  // namespace
 
 Session::Session(std::shared_ptr<Loop> loop, Endpoint endpoint, ClientOptions options)
     : loop_(*loop),
       endpoint_(std::move(endpoint)),
       observers_(Observers::create(std::move(loop), std::move(options), endpoint_.secrets)),
-      cache_(observers_->options().limits.cache_bytes, !endpoint_.changing_credentials) {}
+      cache_(observers_->options().limits.cache_bytes, keeps_private_results(endpoint_, observers_->options())) {}
 
 void Session::set_log_level(LogLevel level) {
   log_level_ = level;

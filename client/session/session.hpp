@@ -75,7 +75,7 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
 
  private:
   static Async<> establish(Operation& operation, Duration delay);
-  Async<ServerDescription> open_and_negotiate();
+  Async<ServerDescription> open_and_negotiate(const Operation& operation);
   void open_channel();
   void record(ServerDescription server);
   Async<> until_ready();

@@ -42,7 +42,7 @@ void Session::start_connecting(Duration delay) {
 Async<> Session::establish(Operation& operation, Duration delay) {
   Session& self = operation.session();
   if (delay > Duration(0)) co_await sleep_for(self.loop_, delay);
-  ServerDescription server = co_await self.open_and_negotiate();
+  ServerDescription server = co_await self.open_and_negotiate(operation);
   self.record(std::move(server));
   self.gate_.require(self.options().require);
   self.era().confirm(*self.channel_);
@@ -54,23 +54,23 @@ Async<> Session::establish(Operation& operation, Duration delay) {
   if (self.epoch_ > 1) co_await self.restore(operation);
 }
 
-Async<ServerDescription> Session::open_and_negotiate() {
+Async<ServerDescription> Session::open_and_negotiate(const Operation& operation) {
   if (channel_ && channel_->is_open()) {
     const Opening opening = era().stateless() ? Opening::probe : Opening::initialize;
-    co_return co_await negotiate(loop_, channel_, options(), opening);
+    co_return co_await negotiate(operation, channel_, opening);
   }
   // A server may hold a lock or a port until it is gone.
   co_await until_shut_down();
   open_channel();
   try {
     const Opening opening = endpoint_.http ? Opening::probe : Opening::probe_then_wait;
-    co_return co_await negotiate(loop_, channel_, options(), opening);
+    co_return co_await negotiate(operation, channel_, opening);
   } catch (const ConnectionError&) {
     if (endpoint_.http || channel_->is_open() || options().revision) throw;
   }
   // Some legacy servers exit when their first message is not `initialize`.
   open_channel();
-  co_return co_await negotiate(loop_, channel_, options(), Opening::initialize);
+  co_return co_await negotiate(operation, channel_, Opening::initialize);
 }
 
 void Session::open_channel() {
@@ -85,7 +85,7 @@ void Session::record(ServerDescription server) {
   request_meta_ = era().request_meta(server, options().client_info, log_level_);
   server_may_ask_ = !era().stateless() && !server.client_capabilities.empty();
   channel_->set_revision(revision_);
-  gate_.record(std::move(server), endpoint_.name);
+  gate_.record(std::move(server), endpoint_.name, options().name);
   cache_.clear();
   tool_catalog_.forget();
 }
@@ -140,7 +140,7 @@ void Session::report_disconnect(const std::exception_ptr& why) {
     observers_->notify([&callback = options().on_disconnect, error] { callback(error); }, 0);
   };
   try {
-    std::rethrow_exception(endpoint_.secrets.redact_error(why));
+    std::rethrow_exception(observers_->reportable(why));
   } catch (const ConnectionError& error) {
     report(error);
   } catch (const std::exception& error) {

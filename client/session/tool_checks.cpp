@@ -89,7 +89,7 @@ Async<> await_approval(Operation& operation, const Json& params, SharedDefinitio
   if (answer->status() == Answer::Status::dropped)
     throw CancelledError(subject + " got no answer from the approval callback");
   if (answer->status() == Answer::Status::failed) std::rethrow_exception(answer->take_error());
-  if (answer->value() != true) throw CancelledError(subject + " was not approved");
+  if (answer->value() != true) throw RefusedError(subject + " was not approved");
 
   // A change notification or a reconnect has made the session forget the definition.
   co_await session.until_connected(operation);

@@ -58,8 +58,10 @@ struct CallOptions {
   std::optional<bool> check_arguments{};
   std::optional<bool> check_result{};
   /// For a tool call: runs as a handler once the arguments have been checked, and nothing is sent before it answers
-  /// true. False, or a definition that changes meanwhile, fails the call with a `CancelledError`.
+  /// true. False fails the call with a `RefusedError`, and a definition that changes meanwhile with a `CancelledError`.
   std::function<void(const Tool& tool, const Json& arguments, Reply<bool> reply)> approve{};
+  Json tag =
+      nullptr;  ///< The caller's own label for the call, for an interceptor or a hub's approval. It is never sent.
 };
 
 namespace internal {

@@ -48,6 +48,9 @@ class Client {
   [[nodiscard]] std::optional<std::string> instructions() const { return server().instructions; }
   [[nodiscard]] Capabilities capabilities() const { return server().capabilities; }
 
+  /// The endpoint's, for keeping them out of what the application reports.
+  [[nodiscard]] Secrets secrets() const;
+
   /// Throws a `CapabilityError` that lists each of these paths that the server lacks.
   void require(const std::vector<std::string>& paths) const;
   /// False once the connection is lost or closed, until it is made again.

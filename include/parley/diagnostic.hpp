@@ -49,6 +49,7 @@ constexpr std::array<std::string_view, 15> names(DiagnosticKind /*any*/) {
 struct Diagnostic {
   DiagnosticKind kind = DiagnosticKind::noise;
   std::string message{};
+  std::string server{};  ///< The `ClientOptions::name` of the client that got it.
 
   void fields(auto& field) {
     field("kind", kind);

@@ -16,6 +16,7 @@ struct FormRequest {
   Json schema{};  ///< A flat object schema.
   Json meta{};
   Json extra{};
+  std::string server{};  ///< The `ClientOptions::name` of the client that got it.
 
   void fields(auto& field) {
     field.ignore("mode");
@@ -33,6 +34,7 @@ struct UrlRequest {
   std::optional<std::string> elicitation_id{};  ///< Revision 2025-11-25 only.
   Json meta{};
   Json extra{};
+  std::string server{};  ///< The `ClientOptions::name` of the client that got it.
 
   void fields(auto& field) {
     field.tag("mode", "url");

@@ -45,6 +45,8 @@ class Error : public std::runtime_error {
   [[nodiscard]] Json to_json() const;
   /// The id of the server's task, if the call had become one. The task may still be running.
   [[nodiscard]] std::optional<std::string> task_id() const;
+  /// The `ClientOptions::name` of the client that it came from, which also leads `what()`. Empty if that has none.
+  [[nodiscard]] std::string server_name() const;
 
  protected:
   Error(ErrorKind kind, const std::string& message, Json details = {});
@@ -59,6 +61,9 @@ class Error : public std::runtime_error {
 /// A copy of an error, of the same class, whose `to_json()` has one more member: "taskId" is what `task_id()` reads.
 /// Anything but a `parley::Error` is returned as it is.
 std::exception_ptr with_detail(std::exception_ptr error, std::string_view key, Json value);
+
+/// A copy of an error that says which server it came from, unless it does already or the name is empty.
+std::exception_ptr with_server_name(std::exception_ptr error, std::string_view name);
 
 /// The server did not declare what a method or `require` needs. Nothing was sent.
 class CapabilityError : public Error {
@@ -124,7 +129,15 @@ class TimeoutError : public Error {
 /// The caller cancelled, or the server cancelled a task.
 class CancelledError : public Error {
  public:
-  explicit CancelledError(const std::string& message);
+  explicit CancelledError(const std::string& message, Json details = {});
+};
+
+/// The application's approval or interceptor said no, and nothing was sent.
+class RefusedError : public CancelledError {
+ public:
+  /// The reason is written for whoever asked for the call, which may be a model.
+  explicit RefusedError(std::string_view reason);
+  [[nodiscard]] std::string reason() const;
 };
 
 /// Whether a request that failed can have run.

@@ -31,6 +31,7 @@ struct Root {
 /// The server asks for the roots.
 struct RootsRequest {
   Json meta{};
+  std::string server{};  ///< The `ClientOptions::name` of the client that got it.
 
   void fields(auto& field) { field.sparse("_meta", meta); }
 };

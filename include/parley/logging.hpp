@@ -26,6 +26,7 @@ struct LogMessage {
   Json data = nullptr;
   Json meta{};
   Json extra{};
+  std::string server{};  ///< The `ClientOptions::name` of the client that got it.
 
   void fields(auto& field) {
     field("level", level);

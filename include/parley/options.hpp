@@ -11,6 +11,7 @@
 #include "parley/call.hpp"
 #include "parley/diagnostic.hpp"
 #include "parley/handlers.hpp"
+#include "parley/interceptor.hpp"
 #include "parley/limits.hpp"
 #include "parley/server.hpp"
 
@@ -67,6 +68,13 @@ struct ClientOptions {
   /// The connection was lost, or an attempt to make it again failed. It does not come for `close`. It runs in order
   /// with `on_reconnect`, and `Client::recoverable` tells whether the next call will connect again.
   std::function<void(const ConnectionError& why)> on_disconnect{};
+
+  /// What the application calls this server. Errors, diagnostics, log entries and requests to handlers carry it.
+  std::string name{};
+  Interceptor interceptor{};
+  /// Extensions of the protocol that the application supports, by identifier, with their settings. They are declared in
+  /// every revision.
+  Json extensions{};
 };
 
 }  // namespace parley

@@ -73,6 +73,7 @@ struct SamplingRequest {
   Json metadata{};  ///< For the model's provider.
   Json meta{};
   Json extra{};
+  std::string server{};  ///< The `ClientOptions::name` of the client that got it.
 
   void fields(auto& field) {
     field("messages", messages);

@@ -27,7 +27,7 @@ matrix_clang() {
 
 matrix_conda() {
   local prefix=$PWD/build/conda-packages
-  need_conda_packages build/conda-packages gxx_linux-64 libboost-devel rapidjson pcre2 libcurl openssl cli11 doctest
+  need_conda_packages build/conda-packages gxx_linux-64 libboost-devel rapidjson pcre2 libcurl openssl cli11 doctest tomlplusplus
   LDFLAGS="-Wl,-rpath,$prefix/lib" PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig matrix_run conda \
     -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-g++" -DCMAKE_PREFIX_PATH="$prefix"
 }
@@ -37,7 +37,7 @@ matrix_mingw() {
   local prefix=$PWD/build/mingw-packages/Library llvm=/usr/lib/llvm-19/bin
   need_packages g++-mingw-w64-x86-64-posix wine wine64 lld-19 llvm-19
   need_conda_packages build/mingw-packages --platform win-64 pcre2
-  ln -sf /usr/include/{boost,rapidjson,doctest} "$prefix/include"
+  ln -sf /usr/include/{boost,rapidjson,doctest,toml++} "$prefix/include"
   (cd /usr && cp -r --parents lib/*/cmake/{Boost*,boost_headers*} lib/cmake/doctest "$prefix")
   sed -i "s#\"/usr\"#\"$prefix\"#" "$prefix/lib/cmake/doctest/doctestTargets.cmake"
   printf 'Name: RapidJSON\nDescription: Headers only\nVersion: 1.1.0\n' >"$prefix/lib/pkgconfig/RapidJSON.pc"

@@ -57,6 +57,15 @@ TEST_CASE("a yes does not run a tool that changed while the question was open") 
   }
 }
 
+TEST_CASE("a refusal is told apart from a cancellation, and can give its reason") {
+  Rig rig;
+  const auto no = [](const Tool&, const Json&, const Reply<bool>& reply) { reply(false); };
+  const auto reasoned = [](const Tool&, const Json&, const Reply<bool>&) { throw RefusedError("not on Sundays"); };
+  CHECK_THROWS_AS(rig.client().tools().call("t", {}, {.approve = no}), RefusedError);
+  CHECK(thrown<RefusedError>([&] { return rig.client().tools().call("t", {}, {.approve = reasoned}); }).reason() ==
+        "not on Sundays");
+}
+
 TEST_CASE("a tool that the endpoint shuts out is neither listed nor sent, by any route") {
   IN_BOTH_ERAS(rig) {
     rig.server.tool(tool_that("reads"), reply_done);

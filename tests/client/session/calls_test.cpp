@@ -70,6 +70,7 @@ TEST_CASE("closing fails what is in flight, and whatever outlives the client fai
     rig.add_held_tool();
     const Tools tools = rig.client().tools();
     auto call = tools.call_async("held");
+    rig.loop.settle();
     rig.client().close();
     CHECK(thrown<ConnectionError>([&] { return call.get(); }).delivery() == Delivery::outcome_unknown);
     const auto later = thrown<ConnectionError>([&] { return tools.call("t"); });
