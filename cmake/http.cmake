@@ -1,8 +1,8 @@
 # parley::parley: the core, with HTTP and OAuth.
 
 find_package(CURL 7.87 REQUIRED)
-find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto)
+find_package(OpenSSL 3 REQUIRED COMPONENTS Crypto SSL)
 
 parley_sources(sources transports/http transports/oauth transports/dial)
 parley_library(parley parley ${sources} ${parley_dialing_sources})
-target_link_libraries(parley PUBLIC parley_core PRIVATE CURL::libcurl OpenSSL::Crypto)
+target_link_libraries(parley PUBLIC parley_core PRIVATE CURL::libcurl OpenSSL::SSL OpenSSL::Crypto ${CMAKE_DL_LIBS})

@@ -44,6 +44,8 @@ struct DialOptions {
   std::size_t max_requests = 256;
   /// Use HTTP/2 over TLS where the server offers it. Tool calls can then fail when a server retires its connection.
   bool http2 = false;
+  /// Try the older HTTP+SSE before Streamable HTTP, as `"type": "sse"` in a config file asks.
+  bool try_sse_first = false;
 };
 
 /// A server at an http or https URL, on Streamable HTTP or the older HTTP+SSE. Nothing is sent before `connect`. Throws

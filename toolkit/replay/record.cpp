@@ -48,13 +48,12 @@ class RecordingReceiver : public Receiver {
   void closing() noexcept { closing_ = true; }
 
   void receive(std::string text) override {
-    if (!add_messages(text)) {
-      // A banner may stand directly in front of a message.
-      const std::size_t start = text.find("{\"");
-      const bool found = start != std::string::npos && add_messages(text.substr(start));
-      add(Kind::text, found ? text.substr(0, start) : text);
-    }
+    add_received(text);
     client_->receive(std::move(text));
+  }
+  void receive_during(RequestId request, std::string text) override {
+    add_received(text);
+    client_->receive_during(request, std::move(text));
   }
   void closed(ConnectionError why) override {
     if (!closing_) add(Kind::closed, without_output(why));
@@ -106,6 +105,14 @@ class RecordingReceiver : public Receiver {
     Json clean = secrets_.redact(value);
     const std::lock_guard lock(log_->mutex);
     log_->events.push_back({connection_, kind, std::move(clean)});
+  }
+
+  void add_received(const std::string& text) {
+    if (add_messages(text)) return;
+    // A banner may stand directly in front of a message.
+    const std::size_t start = text.find("{\"");
+    const bool found = start != std::string::npos && add_messages(text.substr(start));
+    add(Kind::text, found ? text.substr(0, start) : text);
   }
 
   std::shared_ptr<Receiver> client_;

@@ -49,7 +49,9 @@ Endpoint dial(std::string_view url, DialOptions options) {
   internal::Remote remote{.url = server_url(url),
                           .headers = std::move(options.headers),
                           .route = {checked_tls(options.tls), options.proxy, options.unix_socket, options.http2},
-                          .max_requests = options.max_requests};
+                          .max_requests = options.max_requests,
+                          .secrets = secrets,
+                          .try_sse_first = options.try_sse_first};
   const Json extensions = extensions_of(options.oauth);
   if (options.token) remote.authorizer = internal::callback_authorizer(std::move(options.token), secrets);
   if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth), secrets);

@@ -7,24 +7,10 @@
 #include "client/base/credentials.hpp"
 #include "client/base/percent.hpp"
 #include "client/base/text.hpp"
+#include "transports/http/header_secrets.hpp"
 
 namespace parley::internal {
 namespace {
-
-/// A header or query parameter of any name may be a key, unless its value is a plain word such as "issues".
-void add_parameter(const Secrets& secrets, std::string_view name, std::string_view value) {
-  constexpr std::size_t shortest_key = 6;
-  constexpr std::size_t longest_word = 11;
-  const bool plain_word = value.size() <= longest_word && value.find_first_of("0123456789") == std::string_view::npos;
-  secrets.add_setting(name, value);
-  if (value.size() >= shortest_key && !plain_word) secrets.add_setting("key", value);
-}
-
-bool is_public_header(std::string_view name) {
-  const std::string lower = lower_case(name);
-  return lower.starts_with("accept") || lower.starts_with("content-") || lower.ends_with("-version") ||
-         lower == "user-agent" || lower == "origin" || lower == "host" || lower == "cache-control";
-}
 
 void add_url(const Secrets& secrets, std::string_view url) {
   url = url.substr(0, url.find('#'));
@@ -59,8 +45,7 @@ void add_client(const Secrets& secrets, const OAuthClient& client) {
 Secrets dial_secrets(std::string_view url, const DialOptions& options) {
   const Secrets secrets;
   add_url(secrets, trim_space(url));
-  for (const auto& [name, value] : options.headers)
-    if (!is_public_header(name)) add_parameter(secrets, name, value);
+  add_headers(secrets, options.headers);
   secrets.add(options.tls.key_password);
   if (options.proxy) add_proxy(secrets, *options.proxy);
   for (const char* name : {"https_proxy", "HTTPS_PROXY", "http_proxy", "all_proxy", "ALL_PROXY"})

@@ -12,6 +12,16 @@ void read_leading_number(std::string_view text, auto& number) noexcept {
   std::from_chars(text.data(), text.data() + text.size(), number);
 }
 
+std::optional<std::chrono::seconds> keep_alive_timeout(std::string_view parameters) {
+  constexpr std::string_view name = "timeout=";
+  const std::size_t at = lower_case(parameters).find(name);
+  if (at == std::string::npos) return std::nullopt;
+  std::uint32_t seconds = 0;
+  read_leading_number(parameters.substr(at + name.size()), seconds);
+  if (seconds == 0) return std::nullopt;
+  return std::chrono::seconds(seconds);
+}
+
 }  // namespace
 
 bool is_header_value(std::string_view text) noexcept {
@@ -49,7 +59,7 @@ bool RequestHeaders::begin_line(std::string_view name) {
 void RequestHeaders::add(std::string_view name, std::string_view value) {
   if (!begin_line(name)) return;
   value = trim_space(value);
-  (value.empty() ? text_.append(";") : text_.append(": ").append(value)).push_back('\0');
+  text_.append(value.empty() ? ";" : ": ").append(value).push_back('\0');
 }
 
 void RequestHeaders::add(std::span<const Header> headers) {
@@ -64,7 +74,8 @@ void ResponseHead::read_line(std::string_view line) {
   if (complete) return;
   if (line.starts_with("HTTP/")) {
     *this = {};
-    return read_leading_number(line.substr(line.find(' ') + 1), status);
+    read_leading_number(line.substr(line.find(' ') + 1), status);
+    return;
   }
   const std::size_t colon = line.find(':');
   if (colon == std::string_view::npos) {
@@ -85,6 +96,10 @@ void ResponseHead::read_line(std::string_view line) {
     dpop_nonce = value;
   } else if (named("Location")) {
     location = value;
+  } else if (named("Set-Cookie")) {
+    cookies.emplace_back(value);
+  } else if (named("Keep-Alive")) {
+    keep_alive = keep_alive_timeout(value);
   }
 }
 

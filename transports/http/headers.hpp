@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -51,6 +53,8 @@ struct ResponseHead {
   std::string challenges{};  ///< Every `WWW-Authenticate` line, joined by commas.
   std::string dpop_nonce{};
   std::string location{};
+  std::vector<std::string> cookies{};                ///< Each `Set-Cookie` line.
+  std::optional<std::chrono::seconds> keep_alive{};  ///< How long the server keeps an idle connection.
 
   /// Takes in one line. A status line starts afresh, and the empty line of a final response completes it.
   void read_line(std::string_view line);

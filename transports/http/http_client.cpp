@@ -4,13 +4,17 @@
 
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
+#include "transports/http/error_body.hpp"
+#include "transports/http/header_secrets.hpp"
 
 namespace parley::internal {
 namespace {
 
+// As RFC 2068 advised. One is usual.
 constexpr int most_redirects = 5;
 // Enough for no token, a stored one, a refreshed one and a new one, with a DPoP nonce on the way.
 constexpr int most_refusals = 4;
+// Enough for the start of a stack trace.
 constexpr std::size_t body_in_errors = 4096;
 
 bool is_redirect(const ResponseHead& head) { return head.status / 100 == 3 && !head.location.empty(); }
@@ -19,14 +23,28 @@ bool is_refusal(const ResponseHead& head) {
   return head.status == 401 || (head.status == 403 && !head.challenges.empty());
 }
 
-/// Any header may be a key, unless it is one of the protocol's own.
-void hide_header_values(std::string& text, std::span<const Header> headers) {
-  for (const auto& [name, value] : headers) {
-    const std::string lower = lower_case(name);
-    if (lower.starts_with("mcp-") || lower == "accept" || lower == "content-type") continue;
-    const std::string_view words = trim_space(value);
-    redact(text, words.substr(words.rfind(' ') + 1));
-  }
+/// Whether the server read the request, for it to fail under its own id.
+bool names_request(Transfer& transfer, const HttpRequest& request) {
+  const std::optional<ErrorBody> body = read_error_body(transfer.body());
+  return body && body->answers(request.id);
+}
+
+/// Whether a 401 could be a tool's own, passed on from a service behind it, rather than that of the server's door.
+bool may_follow_work(Transfer& transfer, const HttpRequest& request, const std::string& token) {
+  if (request.repeatable || !request.id || transfer.head().status != 401) return false;
+  return transfer.head().challenges.empty() || (!token.empty() && names_request(transfer, request));
+}
+
+/// How long a connection may have been idle, and still be sure to be open when a request reaches its other end.
+std::chrono::milliseconds longest_safe_idle(std::optional<std::chrono::milliseconds> keep_alive) {
+  using std::chrono::milliseconds;
+  // The quickest common server that does not say, Gunicorn, closes after 2 s.
+  constexpr milliseconds unless_told{1500};
+  // A slow round trip, with one lost packet.
+  constexpr milliseconds margin{2000};
+  // A load balancer in front may pass the header on, and itself close after a minute.
+  constexpr milliseconds longest{50'000};
+  return keep_alive ? std::min(*keep_alive - std::min(*keep_alive / 2, margin), longest) : unless_told;
 }
 
 }  // namespace
@@ -52,32 +70,36 @@ Async<HttpClient::Lease> HttpClient::open(const HttpRequest& request) {
   Need need{.may_ask_person = request.effort == Effort::ask_person};
   if (may_renew && authorizer->due()) co_await authorizer->renew(need, on_person_);
 
+  add_headers(remote_->secrets, request.headers);
   std::shared_ptr<const Url> url = request.url != nullptr ? std::make_shared<Url>(*request.url) : url_;
   for (int redirects = 0, refusals = 0;;) {
     Lease transfer = borrow();
     const std::string token = authorizer != nullptr ? authorizer->token() : std::string();
     start(*transfer, request, *url);
     while (transfer->running() && !transfer->streaming()) co_await transfer->progress();
-    check_response(*transfer, token);
-    if (!transfer->head().ok()) hide_header_values(transfer->body(), request.headers);
+    check_response(*transfer);
 
     const ResponseHead& head = transfer->head();
     const bool cured = authorizer != nullptr && authorizer->learn(head);
-    if (is_redirect(head)) {
+    if (is_redirect(head) && !names_request(*transfer, request)) {
       url = redirect(*transfer, request.verb, url, ++redirects);
     } else if (!is_refusal(head) || request.expect_refusal) {
       co_return transfer;
     } else if (!may_renew) {
-      throw refusal_error(*transfer, token, "It needs credentials that it accepts: a header, a token or OAuth.");
+      throw refusal_error(*transfer, "It needs credentials that it accepts: a header, a token or OAuth.");
     } else if (++refusals > most_refusals) {
-      throw refusal_error(*transfer, token, "It refused every token.");
+      throw refusal_error(*transfer, "It refused every token.");
     } else if (!cured) {
-      co_await answer_refusal(*transfer, token, need);
+      bool unread = !may_follow_work(*transfer, request, token);
+      if (!unread) unread = co_await refuses_harmless_request(*transfer, *url);
+      // A challenge still asks for another token, which the next call will need.
+      if (unread || !head.challenges.empty()) co_await answer_refusal(*transfer, token, need);
+      if (!unread) throw refusal_error(*transfer, "The request may have run, so it was not sent again.");
     }
   }
 }
 
-void HttpClient::start(Transfer& transfer, const HttpRequest& request, const Url& url) const {
+void HttpClient::start(Transfer& transfer, const HttpRequest& request, const Url& url) {
   RequestHeaders& headers = transfer.headers();
   headers.clear();
   headers.add("Accept", request.verb == Verb::get ? "text/event-stream" : "application/json, text/event-stream");
@@ -85,14 +107,38 @@ void HttpClient::start(Transfer& transfer, const HttpRequest& request, const Url
   if (request.revision) headers.add("MCP-Protocol-Version", to_string(*request.revision));
   if (!request.session_id.empty()) headers.add("Mcp-Session-Id", request.session_id);
   if (!request.position.last_id.empty()) headers.add("Last-Event-ID", request.position.last_id);
+  if (!cookies_.empty()) add_cookies(headers, request);
   headers.add(request.headers);
   if (remote_->authorizer) remote_->authorizer->sign(request.verb, url, headers);
   headers.add(remote_->headers);
+  // Were the server to close the connection just then, nobody could tell whether the request had run.
+  if (!request.repeatable) multi_->retire_idle_connections(longest_safe_idle(keep_alive_));
+  transfer.use_new_connection(request.new_connection);
   transfer.start(request.verb, url, request.body, request.repeatable, request.position);
 }
 
-void HttpClient::check_response(Transfer& transfer, const std::string& token) const {
-  if (transfer.head().complete && !transfer.head().ok()) return hide_secrets(transfer.body(), token);
+void HttpClient::add_cookies(RequestHeaders& headers, const HttpRequest& request) const {
+  std::string_view own;
+  for (const std::span<const Header> given : {std::span<const Header>(remote_->headers), request.headers})
+    for (const Header& header : given)
+      if (equal_ignoring_case(header.name, "Cookie")) own = header.value;
+  headers.add("Cookie", cookies_.header(own));
+}
+
+/// Asks with the very same headers, because another request may have renewed the token since.
+Async<bool> HttpClient::refuses_harmless_request(Transfer& refused, const Url& url) {
+  const Lease check = borrow();
+  check->headers() = refused.headers();
+  check->start(Verb::post, url, harmless_request, true);
+  while (check->running() && !check->streaming()) co_await check->progress();
+  co_return is_refusal(check->head());
+}
+
+void HttpClient::check_response(Transfer& transfer) {
+  const ResponseHead& head = transfer.head();
+  for (const std::string& cookie : head.cookies) cookies_.set(cookie);
+  if (head.keep_alive) keep_alive_ = head.keep_alive;
+  if (head.complete && !head.ok()) return;
   if (transfer.streaming() || transfer.completed()) return;
   if (transfer.too_large()) throw too_large();
   throw ConnectionError(
@@ -127,37 +173,28 @@ Async<> HttpClient::answer_refusal(Transfer& transfer, const std::string& token,
   need.refusal = parse_challenge(transfer.head().challenges);
   need.refused_token = token;
   need.peer_address = transfer.peer_address();
-  if (transfer.head().status == 403 && !need.more_scope()) throw refusal_error(transfer, token, "");
+  if (transfer.head().status == 403 && !need.more_scope()) throw refusal_error(transfer, "");
   if (token != authorizer.token()) co_return;
   // Servers check the token before its scope, so a new one may yet lack some.
   if (need.tried == Renewal::granted && !(need.more_scope() && need.refusal->scope != need.scope_asked))
-    throw refusal_error(transfer, token, "It refused a new token too.");
+    throw refusal_error(transfer, "It refused a new token too.");
   if (need.more_scope()) need.scope_asked = need.refusal->scope;
   const Renewal renewal = co_await authorizer.renew(need, on_person_);
-  if (renewal == Renewal::none) throw refusal_error(transfer, token, "No better token is to be had.");
+  if (renewal == Renewal::none) throw refusal_error(transfer, "No better token is to be had.");
   need.tried = std::max(need.tried, renewal);
-}
-
-void HttpClient::hide_secrets(std::string& text, const std::string& token) const {
-  redact(text, token);
-  hide_header_values(text, remote_->headers);
-  redact(text, remote_->url.query);
 }
 
 ConnectionError HttpClient::status_error(Transfer& transfer, std::string_view remark) const {
   const int status = transfer.head().status;
   return ConnectionError(concat(url_->name(), " answered HTTP ", std::to_string(status), remark),
-                         {.delivery = status == 429 ? Delivery::not_sent : Delivery::outcome_unknown,
+                         {.delivery = Delivery::outcome_unknown,
                           .http_status = status,
                           .http_body = excerpt(transfer.body(), body_in_errors),
                           .retry_after = transfer.retry_after()});
 }
 
-AuthorizationError HttpClient::refusal_error(Transfer& transfer, const std::string& token,
-                                             std::string_view advice) const {
-  std::string header = transfer.head().challenges;
-  hide_secrets(header, token);
-  const Challenge challenge = parse_challenge(header);
+AuthorizationError HttpClient::refusal_error(Transfer& transfer, std::string_view advice) const {
+  const Challenge challenge = parse_challenge(transfer.head().challenges);
   const int status = transfer.head().status;
   std::string message = concat(url_->name(), " answered HTTP ", std::to_string(status));
   const std::string_view words = challenge.description.empty() ? trim_space(transfer.body()) : challenge.description;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "transports/http/authorizer.hpp"
+#include "transports/http/cookies.hpp"
 #include "transports/http/transfer.hpp"
 
 namespace parley::internal {
@@ -19,6 +20,8 @@ struct Remote {
   Route route{};
   std::size_t max_requests = 0;
   std::shared_ptr<Authorizer> authorizer{};
+  Secrets secrets{};
+  bool try_sse_first = false;
 };
 
 /// How far a request may go to get a token.
@@ -36,9 +39,14 @@ struct HttpRequest {
   bool repeatable = true;
   Effort effort = Effort::quiet;
   bool expect_refusal = false;  ///< A refusal is then a response like any other.
+  std::optional<RequestId> id{};
+  bool new_connection = false;  ///< Leave the kept connections to others.
 };
 
-/// Gets requests past redirects and refusals to one MCP server. It knows no JSON-RPC. Use it only on the loop.
+/// A body that any server may be sent any number of times. No other request has its id.
+inline constexpr std::string_view harmless_request = R"({"jsonrpc":"2.0","id":"parley-check","method":"ping"})";
+
+/// Gets requests past redirects and refusals to one MCP server. Use it only on the loop.
 class HttpClient {
  public:
   struct GiveBack {
@@ -65,13 +73,14 @@ class HttpClient {
 
  private:
   Lease borrow();
-  void start(Transfer& transfer, const HttpRequest& request, const Url& url) const;
-  void check_response(Transfer& transfer, const std::string& token) const;
+  void start(Transfer& transfer, const HttpRequest& request, const Url& url);
+  void add_cookies(RequestHeaders& headers, const HttpRequest& request) const;
+  void check_response(Transfer& transfer);
+  Async<bool> refuses_harmless_request(Transfer& refused, const Url& url);
   std::shared_ptr<const Url> redirect(Transfer& transfer, Verb verb, const std::shared_ptr<const Url>& from, int hops);
   Async<> answer_refusal(Transfer& transfer, const std::string& token, Need& need);
-  void hide_secrets(std::string& text, const std::string& token) const;
-  [[nodiscard]] AuthorizationError refusal_error(Transfer& transfer, const std::string& token,
-                                                 std::string_view advice) const;
+
+  [[nodiscard]] AuthorizationError refusal_error(Transfer& transfer, std::string_view advice) const;
 
   std::shared_ptr<const Remote> remote_;
   std::shared_ptr<const Url> url_;
@@ -79,6 +88,8 @@ class HttpClient {
   std::function<void(bool)> on_person_;
   std::shared_ptr<Multi> multi_;
   std::vector<std::unique_ptr<Transfer>> idle_;
+  Cookies cookies_;
+  std::optional<std::chrono::seconds> keep_alive_;
 };
 
 }  // namespace parley::internal

@@ -32,8 +32,9 @@ class HttpTransport final : public Transport {
   // One POST for each message: http_transport.cpp.
   Async<> carry(PendingMessage& message);
   [[nodiscard]] HttpRequest request_for(const PendingMessage& message) const;
+  Async<> take_success(PendingMessage& message, const HttpRequest& request, HttpClient::Lease& transfer);
   void take_body(PendingMessage& message, Transfer& transfer);
-  void take_error(PendingMessage& message, Transfer& transfer);
+  [[noreturn]] void take_error(PendingMessage& message, Transfer& transfer);
   void fail(PendingMessage& message, const std::exception_ptr& error);
   Async<std::size_t> read_stream(Transfer& transfer, PendingMessage* message);
   [[nodiscard]] ConnectionError no_reply(const Transfer& transfer) const;
@@ -43,12 +44,19 @@ class HttpTransport final : public Transport {
 
   // Sessions and streams of the legacy revisions: legacy.cpp.
   void forget_session();
-  [[nodiscard]] static bool says_expired(const HttpRequest& request, Transfer& transfer);
+  /// What a 400 or 404 turned out to mean.
+  enum class Expiry : std::uint8_t { none, before_request, after_request };
+  Async<Expiry> check_expiry(const HttpRequest& request, Transfer& refused);
+  void note_capabilities(std::string_view initialize);
+  Async<> until_listening();
   [[nodiscard]] HttpRequest session_request(Verb verb) const;
-  Async<> resume(PendingMessage& message, SsePosition position);
+  Async<> resume(PendingMessage& message, std::string session_id, SsePosition position);
   Async<> listen();
   void announce_ready();
   Async<bool> open_old_stream();
+  static Async<> until_first_event(Transfer& stream);
+  static const SseEvent* find_endpoint_event(Transfer& stream);
+  void adopt_old_stream(HttpClient::Lease stream);
   Async<> read_old_stream(HttpClient::Lease stream);
   Async<> wait_for_one_way(std::chrono::milliseconds timeout);
   Async<> shut_down();
@@ -63,6 +71,10 @@ class HttpTransport final : public Transport {
   std::string session_id_;
   std::optional<Revision> session_revision_;
   std::optional<Url> old_endpoint_;  ///< Where messages go, once the transport is HTTP+SSE.
+  bool try_sse_first_;
+  bool http2_;
+  bool server_may_ask_ = false;  ///< The client declared something that it serves.
+  Broadcast listening_;          ///< Raised when the wait for the GET stream is over.
   std::function<void()> on_ready_;
   Timer ready_timer_{loop_};
 
@@ -73,12 +85,5 @@ class HttpTransport final : public Transport {
   Async<> old_stream_;
   Async<> closer_;
 };
-
-/// The `error` of a JSON-RPC response, and its `id`, if that is what a body holds.
-struct ErrorBody {
-  Json id;
-  RpcError error;
-};
-std::optional<ErrorBody> read_error_body(std::string_view body);
 
 }  // namespace parley::internal

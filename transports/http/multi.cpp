@@ -1,9 +1,11 @@
 #include "transports/http/multi.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
+#include "transports/http/libraries.hpp"
 #include "transports/http/sockets.hpp"
 
 namespace parley::internal {
@@ -13,10 +15,15 @@ namespace {
 constexpr long most_idle_connections = 512;
 
 CURLM* new_multi_handle() {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  CURLM* const handle = started == CURLE_OK ? curl_multi_init() : nullptr;
+  CURLM* const handle = start_libcurl() ? curl_multi_init() : nullptr;
   if (handle == nullptr) throw ConnectionError("libcurl could not start", {.delivery = Delivery::not_sent});
   return handle;
+}
+
+Multi::Request* request_of(CURL* easy) noexcept {
+  void* request = nullptr;
+  curl_easy_getinfo(easy, CURLINFO_PRIVATE, &request);
+  return static_cast<Multi::Request*>(request);
 }
 
 }  // namespace
@@ -31,6 +38,22 @@ Multi::Multi(Loop& loop) : loop_(loop), handle_(new_multi_handle()) {
 
 Multi::~Multi() { curl_multi_cleanup(handle_); }
 
+// libcurl's own limit counts whole seconds, and rounds them differently from one version to the next.
+void Multi::retire_idle_connections(std::chrono::milliseconds longest_idle) noexcept {
+  const TimePoint now = loop_.now();
+  if (now - idle_after_ < longest_idle) return;
+  idle_after_ = now;
+  for (auto& [socket, entry] : sockets_) {
+    if (!entry.idle_since) continue;
+    if (now - *entry.idle_since < longest_idle) {
+      idle_after_ = std::min(idle_after_, *entry.idle_since);
+    } else {
+      shut_down_socket(socket);
+      entry.idle_since.reset();
+    }
+  }
+}
+
 void Multi::add(CURL* easy) {
   if (const CURLMcode code = curl_multi_add_handle(handle_, easy); code != CURLM_OK)
     throw ConnectionError(concat("libcurl: ", curl_multi_strerror(code)), {.delivery = Delivery::not_sent});
@@ -42,7 +65,7 @@ void Multi::wake_soon(Request& request) noexcept {
 
 curl_socket_t Multi::open(const curl_sockaddr& address) noexcept {
   const int socket = open_socket(address.family, address.socktype, address.protocol);
-  if (socket >= 0) sockets_[socket] = {.watch = nullptr, .ours = true};
+  if (socket >= 0) sockets_[socket] = {.watch = nullptr, .ours = true, .idle_since = loop_.now()};
   return socket;
 }
 
@@ -51,18 +74,21 @@ int Multi::close(void* self, curl_socket_t socket) noexcept {
   return close_socket(socket);
 }
 
-int Multi::on_socket(CURL* /*easy*/, curl_socket_t socket, int what, void* self, void* /*unused*/) noexcept {
+int Multi::on_socket(CURL* easy, curl_socket_t socket, int what, void* self, void* /*unused*/) noexcept {
   try {
-    static_cast<Multi*>(self)->watch(socket, what);
+    static_cast<Multi*>(self)->watch(easy, socket, what);
   } catch (const std::exception&) {
     // Returning -1 would end every transfer for good. This way only the one on this socket runs out of time.
   }
   return 0;
 }
 
-void Multi::watch(curl_socket_t socket, int what) {
+void Multi::watch(CURL* easy, curl_socket_t socket, int what) {
   Socket& entry = sockets_[socket];
+  entry.idle_since.reset();
   if (what == CURL_POLL_REMOVE) {
+    const Request* const request = request_of(easy);
+    if (request == nullptr || !request->paused()) entry.idle_since = loop_.now();
     if (entry.watch) entry.watch->stop();
     if (!entry.ours) sockets_.erase(socket);
     return;
@@ -94,10 +120,9 @@ void Multi::act(curl_socket_t socket, int events) {
   int count = 0;
   curl_multi_socket_action(handle_, socket, events, &count);
   while (const CURLMsg* const message = curl_multi_info_read(handle_, &count)) {
-    void* request = nullptr;
-    curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &request);
-    static_cast<Request*>(request)->end(message->data.result);
-    wake_soon(*static_cast<Request*>(request));
+    Request& request = *request_of(message->easy_handle);
+    request.end(message->data.result);
+    wake_soon(request);
   }
   while (!to_wake_.empty()) {
     Request& request = to_wake_.front();

@@ -21,6 +21,8 @@ class Multi : public std::enable_shared_from_this<Multi> {
     virtual void end(CURLcode result) noexcept = 0;
     /// Comes after `end` or `wake_soon`, outside libcurl, so it may do anything.
     virtual void wake() = 0;
+    /// Whether it still needs its connection, although libcurl has stopped watching it.
+    [[nodiscard]] virtual bool paused() const noexcept = 0;
 
    protected:
     ~Request() = default;
@@ -30,6 +32,10 @@ class Multi : public std::enable_shared_from_this<Multi> {
   Multi(const Multi&) = delete;
   Multi& operator=(const Multi&) = delete;
   ~Multi();
+
+  [[nodiscard]] Loop& loop() const noexcept { return loop_; }
+  /// Ends the connections that have been idle for this long, so that libcurl chooses none of them.
+  void retire_idle_connections(std::chrono::milliseconds longest_idle) noexcept;
 
   void add(CURL* easy);
   void remove(CURL* easy) noexcept { curl_multi_remove_handle(handle_, easy); }
@@ -43,11 +49,12 @@ class Multi : public std::enable_shared_from_this<Multi> {
   struct Socket {
     std::unique_ptr<Watch> watch;
     bool ours = false;
+    std::optional<TimePoint> idle_since{};
   };
 
   static int on_socket(CURL* easy, curl_socket_t socket, int what, void* self, void* unused) noexcept;
   static int on_timer(CURLM* handle, long milliseconds, void* self) noexcept;
-  void watch(curl_socket_t socket, int what);
+  void watch(CURL* easy, curl_socket_t socket, int what);
   void act(curl_socket_t socket, int events);
 
   Loop& loop_;
@@ -56,6 +63,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
   boost::intrusive::list<Request, boost::intrusive::constant_time_size<false>> to_wake_;
   Timer timer_{loop_};
   bool action_deferred_ = false;
+  TimePoint idle_after_{};  ///< No socket has been idle since before this.
 };
 
 }  // namespace parley::internal

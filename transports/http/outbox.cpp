@@ -1,5 +1,7 @@
 #include "transports/http/outbox.hpp"
 
+#include "client/protocol/features.hpp"
+
 namespace parley::internal {
 namespace {
 
@@ -10,6 +12,10 @@ MessageKind kind_of(const Outgoing& outgoing) {
 
 }  // namespace
 
+bool has_sessions(const Outgoing& outgoing) noexcept {
+  return !outgoing.revision || features_of(*outgoing.revision).sessions;
+}
+
 PendingMessage::PendingMessage(Loop& loop, const Outgoing& outgoing)
     : text(outgoing.text),
       method(outgoing.method),
@@ -17,6 +23,7 @@ PendingMessage::PendingMessage(Loop& loop, const Outgoing& outgoing)
       id(outgoing.id),
       revision(outgoing.revision),
       repeatable(outgoing.repeatable),
+      in_session(has_sessions(outgoing)),
       kind(kind_of(outgoing)),
       deadline(loop) {}
 

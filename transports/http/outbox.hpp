@@ -16,6 +16,9 @@ namespace parley::internal {
 /// Kinds of message that never wait for each other. A reply must get out although requests fill the wire.
 enum class MessageKind : std::uint8_t { requests, one_way, streams };
 
+/// Whether a message belongs to a revision with sessions. `initialize` does.
+bool has_sessions(const Outgoing& outgoing) noexcept;
+
 /// A message, from `Transport::send` until its HTTP exchange is over.
 struct PendingMessage : boost::intrusive::list_base_hook<boost::intrusive::link_mode<boost::intrusive::auto_unlink>> {
   PendingMessage(Loop& loop, const Outgoing& outgoing);
@@ -26,6 +29,7 @@ struct PendingMessage : boost::intrusive::list_base_hook<boost::intrusive::link_
   std::optional<RequestId> id;
   std::optional<Revision> revision;
   bool repeatable;
+  bool in_session;  ///< Its revision has sessions, or it is `initialize`.
   MessageKind kind;
   bool awaited = false;  ///< The client waits for its reply.
   bool started = false;

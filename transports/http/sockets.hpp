@@ -27,5 +27,7 @@ std::vector<std::string> resolve_host(const std::string& host);
 /// A socket that child processes do not inherit, or -1.
 int open_socket(int family, int type, int protocol) noexcept;
 int close_socket(int socket) noexcept;
+/// Ends the connection, and leaves the socket open.
+void shut_down_socket(int socket) noexcept;
 
 }  // namespace parley::internal

@@ -49,4 +49,6 @@ int open_socket(int family, int type, int protocol) noexcept {
 
 int close_socket(int socket) noexcept { return close(socket); }
 
+void shut_down_socket(int socket) noexcept { shutdown(socket, SHUT_RDWR); }
+
 }  // namespace parley::internal

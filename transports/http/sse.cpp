@@ -1,9 +1,11 @@
 #include "transports/http/sse.hpp"
+#include "client/protocol/salvage.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
+#include "client/base/tail.hpp"
 #include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
 #include "transports/http/headers.hpp"
@@ -11,17 +13,13 @@
 namespace parley::internal {
 namespace {
 
+// Longer than any field that SSE defines, with a byte order mark.
 constexpr std::size_t longest_sse_name = 16;
+// An id goes back in a header, and servers take no longer one.
 constexpr std::size_t longest_sse_field = 8192;
-constexpr std::size_t kept_of_oversized = 4096;
 
 void append_up_to(std::string& text, std::string_view more, std::size_t size) {
   text.append(more.substr(0, size - std::min(size, text.size())));
-}
-
-void keep_end(std::string& tail, std::string_view more) {
-  tail.append(more.substr(more.size() - std::min(more.size(), kept_of_oversized)));
-  tail.erase(0, tail.size() - std::min(tail.size(), kept_of_oversized));
 }
 
 }  // namespace
@@ -39,7 +37,8 @@ void SseParser::feed(std::string_view bytes, std::vector<SseEvent>& events) {
     if (!second_half) end_line(events);
     at = end + 1;
     after_carriage_return_ = end == carriage_return;
-    (after_carriage_return_ ? carriage_return : line_feed) = bytes.find(bytes[end], at);
+    std::size_t& next_of_its_kind = after_carriage_return_ ? carriage_return : line_feed;
+    next_of_its_kind = bytes.find(bytes[end], at);
   }
 }
 
@@ -53,7 +52,11 @@ void SseParser::take(std::string_view piece, std::vector<SseEvent>& events) {
   }
   if (piece.empty()) return;
   if (std::exchange(part_, Part::value) == Part::space && piece.front() == ' ') piece.remove_prefix(1);
-  in_data_ ? append_data(piece, events) : append_up_to(value_, piece, longest_sse_field + 1);
+  if (in_data_) {
+    append_data(piece, events);
+  } else {
+    append_up_to(value_, piece, longest_sse_field + 1);
+  }
 }
 
 void SseParser::begin_value(std::vector<SseEvent>& events) {
@@ -64,23 +67,31 @@ void SseParser::begin_value(std::vector<SseEvent>& events) {
 }
 
 void SseParser::append_data(std::string_view piece, std::vector<SseEvent>& events) {
-  if (event_.oversized) return keep_end(event_.tail, piece);
+  if (event_.oversized) {
+    append_to_tail(event_.tail, piece, salvage_bytes);
+    return;
+  }
   if (piece.size() <= limit_ - event_.data.size()) {
     make_room(event_.data, event_.data.size() + piece.size());
     event_.data += piece;
     return;
   }
-  std::string start = event_.data.substr(0, kept_of_oversized);
-  append_up_to(start, piece, kept_of_oversized);
+  std::string start = event_.data.substr(0, salvage_bytes);
+  append_up_to(start, piece, salvage_bytes);
   events.push_back({.type = event_.type, .data = start, .oversized = true});
-  keep_end(event_.tail, event_.data);
-  keep_end(event_.tail, piece);
+  append_to_tail(event_.tail, event_.data, salvage_bytes);
+  append_to_tail(event_.tail, piece, salvage_bytes);
   event_.data.swap(start);
   event_.oversized = true;
 }
 
 void SseParser::end_line(std::vector<SseEvent>& events) {
-  if (part_ == Part::name) name_.empty() ? end_event(events) : begin_value(events);
+  ++lines_;
+  if (part_ == Part::name && name_.empty()) {
+    end_event(events);
+  } else if (part_ == Part::name) {
+    begin_value(events);
+  }
   if (name_ == "event") {
     event_.type = value_ == "message" ? "" : value_;
   } else if (name_ == "id" && value_.size() <= longest_sse_field && is_header_value(value_)) {

@@ -35,6 +35,9 @@ class SseParser {
   void feed(std::string_view bytes, std::vector<SseEvent>& events);
   [[nodiscard]] const SsePosition& position() const noexcept { return position_; }
 
+  /// How many lines it has read, which is a measure of the work done.
+  [[nodiscard]] std::size_t lines() const noexcept { return lines_; }
+
  private:
   enum class Part : std::uint8_t { name, space, value };
 
@@ -45,6 +48,7 @@ class SseParser {
   void end_event(std::vector<SseEvent>& events);
 
   std::size_t limit_;
+  std::size_t lines_ = 0;
   Part part_ = Part::name;
   bool first_line_ = true;
   bool after_carriage_return_ = false;

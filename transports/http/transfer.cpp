@@ -7,17 +7,34 @@
 #include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
 #include "parley/options.hpp"
+#include "transports/http/libraries.hpp"
 #include "transports/http/sockets.hpp"
 
 namespace parley::internal {
 namespace {
+// A large reply takes fewer system calls than with libcurl's 16 KiB, and still stays in the processor's cache.
 constexpr long receive_buffer_bytes = 96 * 1024;
+// Enough for several lost packets and a slow name server.
 constexpr long connect_seconds = 30;
+// Room for any error page. Only its start is shown.
 constexpr std::size_t longest_error_body = Limits::mebibyte;
+// About a millisecond's worth of small events, after which timers and cancellations get their turn.
+constexpr std::size_t lines_per_turn = 1024;
+// One read inflates to less, even at gzip's best ratio of 1,032 to 1.
+constexpr std::size_t most_unparsed_bytes = 100 * Limits::mebibyte;
 
-const std::string& user_agent() {
-  static const auto* const text = new std::string(concat("parley/", version));  // Never destroyed, like the loop.
-  return *text;
+// A constant, so that it needs neither making nor freeing.
+constexpr auto user_agent = [] {
+  constexpr std::string_view product = "parley/";
+  std::array<char, product.size() + std::string_view(version).size() + 1> text{};
+  std::ranges::copy(std::string_view(version), std::ranges::copy(product, text.begin()).out);
+  return text;
+}();
+
+/// Some servers label JSON as an event stream, or the reverse. Neither can start as the other does.
+bool starts_event_stream(std::string_view start, bool labelled_so) {
+  if (start.starts_with('{') || start.starts_with('[')) return false;
+  return labelled_so || start.starts_with("data:") || start.starts_with("event:") || start.starts_with("id:");
 }
 
 }  // namespace
@@ -69,10 +86,18 @@ void Transfer::set_route(const Route& route, const Url& url) {
     set(CURLOPT_NOPROXY, "");
   }
   if (!url.secure()) return;
-  route.http2 ? set(CURLOPT_PIPEWAIT, 1L) : set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
-  set(CURLOPT_USERAGENT, user_agent().c_str());  // For a proxy's CONNECT.
-  set_text(CURLOPT_CAINFO, route.tls.ca_file);
-  if (!route.tls.ca_file.empty()) curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
+  if (route.http2) {
+    set(CURLOPT_PIPEWAIT, 1L);
+  } else {
+    set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
+  }
+  set(CURLOPT_USERAGENT, user_agent.data());  // For a proxy's CONNECT.
+  if (route.tls.ca_file.empty()) {
+    use_system_authorities(easy_.get());
+  } else {
+    set(CURLOPT_CAINFO, route.tls.ca_file.c_str());
+    curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
+  }
   set_text(CURLOPT_SSLCERT, route.tls.certificate_file);
   set_text(CURLOPT_SSLKEY, route.tls.key_file);
   set(CURLOPT_KEYPASSWD, route.tls.key_password.c_str());  // Even if empty, or OpenSSL asks on the terminal.
@@ -84,6 +109,10 @@ void Transfer::confine(Zone nearest, std::chrono::milliseconds timeout) {
   set(CURLOPT_FORBID_REUSE, 1L);
   set(CURLOPT_PIPEWAIT, 0L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
+}
+
+void Transfer::use_new_connection(bool wanted) {
+  if (std::exchange(new_connection_, wanted) != wanted) set(CURLOPT_FRESH_CONNECT, wanted ? 1L : 0L);
 }
 
 void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repeatable, const SsePosition& position) {
@@ -103,7 +132,7 @@ void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repe
     set(CURLOPT_POSTFIELDS, body.data());
   }
   // libcurl's time for a small request goes mostly into formatting headers, and it formats its own twice.
-  headers_.add("User-Agent", user_agent());
+  headers_.add("User-Agent", user_agent.data());
   headers_.add("Accept-Encoding", "gzip");
   if (body.size() >= Limits::mebibyte) headers_.suppress("Expect");
   header_list_.resize(headers_.size());
@@ -112,7 +141,8 @@ void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repe
   set(CURLOPT_HTTPHEADER, header_list_.data());
 
   repeatable_ = repeatable;
-  too_large_ = too_near_ = false;
+  too_large_ = too_near_ = body_started_ = false;
+  lines_before_turn_ = 0;
   sends_ = 0;
   head_ = {};
   body_.clear();
@@ -124,6 +154,7 @@ void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repe
 
 void Transfer::end(CURLcode result) noexcept {
   result_ = result;
+  paused_ = false;
   running_ = false;
   multi_->remove(easy_.get());
 }
@@ -163,17 +194,46 @@ std::size_t Transfer::on_body(char* bytes, std::size_t /*one*/, std::size_t size
 }
 
 bool Transfer::take_body(std::string_view bytes) {
-  if (streaming()) {
-    parser_.feed(bytes, events_);
-    if (!events_.empty()) multi_->wake_soon(*this);
-    return true;
-  }
+  if (!std::exchange(body_started_, true) && head_.ok())
+    head_.event_stream = starts_event_stream(trim_space(bytes), head_.event_stream);
+  if (streaming()) return take_events(bytes);
   const std::size_t limit = head_.ok() ? limit_ : longest_error_body;
   const std::size_t expected = std::max(head_.content_length, body_.size() + bytes.size());
   too_large_ = expected > limit;
   if (!too_large_) make_room(body_, expected);
   body_ += bytes;
   return !too_large_;
+}
+
+bool Transfer::take_events(std::string_view bytes) {
+  multi_->wake_soon(*this);
+  if (unparsed_.empty() && parser_.lines() - lines_before_turn_ < lines_per_turn) {
+    parser_.feed(bytes, events_);
+    return true;
+  }
+  unparsed_bytes_ += unparsed_.emplace_back(bytes).capacity() + sizeof(std::string);
+  too_large_ = unparsed_bytes_ > most_unparsed_bytes;
+  return !too_large_;
+}
+
+void Transfer::wake() {
+  lines_before_turn_ = parser_.lines();
+  set_paused(!unparsed_.empty());
+  // A timer, because deferred jobs would run before the loop looks at anything else.
+  if (!unparsed_.empty()) next_turn_.start(std::chrono::milliseconds(0), [this] { parse_more(); });
+  progress_.raise();
+}
+
+void Transfer::parse_more() {
+  parser_.feed(unparsed_.front(), events_);
+  unparsed_bytes_ -= unparsed_.front().capacity() + sizeof(std::string);
+  unparsed_.pop_front();
+  wake();
+}
+
+void Transfer::set_paused(bool paused) noexcept {
+  if (running_ && std::exchange(paused_, paused) != paused)
+    curl_easy_pause(easy_.get(), paused ? CURLPAUSE_RECV : CURLPAUSE_CONT);
 }
 
 std::string Transfer::failure() const {

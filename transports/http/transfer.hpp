@@ -2,6 +2,7 @@
 
 #include <array>
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -44,6 +45,10 @@ class Transfer final : private Multi::Request {
   /// within `timeout`.
   void confine(Zone nearest, std::chrono::milliseconds timeout);
 
+  /// The next request opens a connection, and leaves those that are kept to others. Later ones do so too, until this
+  /// is turned off.
+  void use_new_connection(bool wanted);
+
   /// Fill these before each `start`.
   RequestHeaders& headers() noexcept { return headers_; }
   /// The body must last until the request ends. Unless `repeatable`, it is written to the network at most once.
@@ -51,15 +56,16 @@ class Transfer final : private Multi::Request {
   /// Raised when the request has ended, an event stream has opened, or events have come.
   Signal& progress() noexcept { return progress_; }
 
-  [[nodiscard]] bool running() const noexcept { return running_; }
+  /// Whether more of the response is to come.
+  [[nodiscard]] bool running() const noexcept { return running_ || !unparsed_.empty(); }
   /// Whether the whole response came, whatever its status.
-  [[nodiscard]] bool completed() const noexcept { return !running_ && result_ == CURLE_OK; }
+  [[nodiscard]] bool completed() const noexcept { return !running() && result_ == CURLE_OK; }
   /// Whether the response is a successful event stream, open or over. Otherwise it has a `body`.
   [[nodiscard]] bool streaming() const noexcept { return head_.complete && head_.ok() && head_.event_stream; }
   [[nodiscard]] bool too_large() const noexcept { return too_large_; }
   [[nodiscard]] const ResponseHead& head() const noexcept { return head_; }
   std::string& body() noexcept { return body_; }
-  /// The reader clears these.
+  /// The reader clears these. They come a few thousand at a time at most, and the loop turns in between.
   std::vector<SseEvent>& events() noexcept { return events_; }
   [[nodiscard]] const SsePosition& position() const noexcept { return parser_.position(); }
 
@@ -74,8 +80,12 @@ class Transfer final : private Multi::Request {
   void set(CURLoption option, auto value);
   void set_route(const Route& route, const Url& url);
   void end(CURLcode result) noexcept override;
-  void wake() override { progress_.raise(); }
+  void wake() override;
+  [[nodiscard]] bool paused() const noexcept override { return paused_; }
   bool take_body(std::string_view bytes);
+  bool take_events(std::string_view bytes);
+  void parse_more();
+  void set_paused(bool paused) noexcept;
 
   static curl_socket_t on_open(void* self, curlsocktype purpose, curl_sockaddr* address) noexcept;
   static int on_send(void* self, char* peer, char* local, int peer_port, int local_port) noexcept;
@@ -98,6 +108,9 @@ class Transfer final : private Multi::Request {
   bool repeatable_ = false;
   bool too_large_ = false;
   bool too_near_ = false;
+  bool paused_ = false;
+  bool body_started_ = false;
+  bool new_connection_ = false;
   int sends_ = 0;
   CURLcode result_ = CURLE_OK;
   std::array<char, CURL_ERROR_SIZE> error_{};
@@ -105,6 +118,10 @@ class Transfer final : private Multi::Request {
   std::string body_;
   SseParser parser_;
   std::vector<SseEvent> events_;
+  std::size_t lines_before_turn_ = 0;
+  std::deque<std::string> unparsed_;  ///< What a stream brought beyond one turn's share. Reading waits for it.
+  std::size_t unparsed_bytes_ = 0;
+  Timer next_turn_{multi_->loop()};
 };
 
 }  // namespace parley::internal

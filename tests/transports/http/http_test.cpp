@@ -180,7 +180,7 @@ TEST_CASE("keys that an error echoes are hidden, but not the protocol's own head
   const auto error = thrown<ConnectionError>([&] {
     return client.tools().call("echo", {{"text", "odd"}}, {.headers = {{"Authorization", "Bearer secret-three"}}});
   });
-  CHECK(error.facts().http_body == "[redacted] Bearer [redacted] /mcp?[redacted] 2026-07-28");
+  CHECK(error.facts().http_body == "[redacted] Bearer [redacted] /mcp?key=[redacted] 2026-07-28");
 }
 
 TEST_CASE("a JSON-RPC error in a response is that request's, whatever its id") {

@@ -1,4 +1,5 @@
 // Sessions, the GET stream, and falling back from the probe and from Streamable HTTP.
+#include <algorithm>
 #include <atomic>
 
 #include "tests/transports/http/mock_http.hpp"
@@ -24,6 +25,8 @@ TEST_CASE("whatever a legacy server makes of the probe, initialize follows once,
     });
     auto client = connect(dial(server.url()));
     CHECK(client.tools().call("echo").text() == "ok");
+    // This waits for the GET stream.
+    const auto subscription = client.resources().subscribe("file:///log", [](const auto&) {});
     client.close();
     REQUIRE(server.calls("initialize").size() == 1);
     CHECK(server.calls("initialize")[0].header("mcp-session-id").empty());
@@ -122,7 +125,8 @@ TEST_CASE("a call that cannot be resumed fails, and is not sent again") {
     const auto error = thrown<ConnectionError>([&] { return connect(dial(server.url())).tools().call("echo"); });
     CHECK(error.delivery() == Delivery::outcome_unknown);
     CHECK(server.calls("tools/call").size() == 1);
-    CHECK(server.calls("GET").size() == (era == Era::legacy ? 2 : 0));
+    const auto resumes = [](const HttpCall& call) { return call.headers.contains("last-event-id"); };
+    CHECK(std::ranges::count_if(server.calls("GET"), resumes) == (era == Era::legacy ? 1 : 0));
   }
 }
 
@@ -152,6 +156,7 @@ TEST_CASE("an expired session is renewed once for all calls, with its subscripti
 TEST_CASE("an idle client learns from the GET stream that its session expired") {
   std::atomic<int> streams = 0;
   const MockHttp server(Era::legacy, [&](Visit& visit) {
+    if (visit.what() == "ping" && visit.header("mcp-session-id") == "session-1") visit.reply(404);
     if (visit.verb != "GET") return;
     ++streams == 1 ? (visit.open_events(), visit.send("retry: 100\n\n"), visit.end_events()) : visit.reply(404);
   });

@@ -27,6 +27,7 @@ constexpr const char* nginx_front = R"(daemon off; master_process off; pid nginx
     server {
       ssl_certificate server.pem; ssl_certificate_key server.key;
       ssl_client_certificate ca.pem; ssl_verify_client optional;
+      location /closing { proxy_pass http://pool/mcp; keepalive_timeout 0; }
       location / {
         proxy_pass http://pool; proxy_http_version 1.1; proxy_buffering off;
         proxy_set_header Connection "";
@@ -149,6 +150,22 @@ TEST_CASE("a wrong certificate is refused, and a client's own is presented") {
 
   connect(dial(nginx.url(), {.tls = {nginx.file("ca.pem"), nginx.file("client.pem"), nginx.file("client.key")}}));
   CHECK(server.calls().at(1).header("x-front") == "HTTP/1.1 SUCCESS");
+}
+
+TEST_CASE("a static client closes its session at exit or unload, though that takes a handshake, and a fork dials") {
+  const MockHttp server(Era::legacy);
+  const Nginx nginx(server, server);
+  const std::string url = nginx.url().substr(0, nginx.url().rfind('/')) + "/closing";
+  const std::string trust = "SSL_CERT_FILE=" + nginx.file("ca.pem");
+  // ThreadSanitizer minds threads in a fork.
+  const std::string sanitizer = "TSAN_OPTIONS=die_after_fork=0";
+  CHECK(TestProcess({"env", trust, sanitizer, program_path("test-https-host"), url}).succeeds());
+  CHECK(server.calls("DELETE").size() == 1);
+#ifdef __linux__
+  CHECK(TestProcess({"env", trust, program_path("test-stress-plugin-host"), program_path("test-https-plugin.so"), url})
+            .succeeds());
+  CHECK(server.calls("DELETE").size() == 6);
+#endif
 }
 
 }  // namespace

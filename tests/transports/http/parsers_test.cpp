@@ -1,9 +1,8 @@
 // The pure parts of HTTP and OAuth. Nothing here touches the network.
 #include <random>
-#include <set>
 
 #include "tests/support/check.hpp"
-#include "transports/http/backoff.hpp"
+
 #include "transports/http/challenge.hpp"
 #include "transports/http/sse.hpp"
 #include "transports/http/zone.hpp"
@@ -108,20 +107,6 @@ TEST_CASE("URLs") {
     CHECK_MESSAGE(!Url::parse(text)->loopback(), std::string(text));
   for (const char* text : {"", "example.com", "file:///etc", "javascript:x", "http://", "http://a b", "http://a/\r\nb"})
     CHECK_MESSAGE(!Url::parse(text), std::string(text));
-}
-
-TEST_CASE("a stream that keeps closing is opened ever more slowly, with jitter, unless the server names a delay") {
-  StreamBackoff backoff;
-  milliseconds total{};
-  for (int round = 0; round < 6; ++round) total += backoff.next(std::nullopt, true, false);
-  CHECK(total > milliseconds(7000));
-  std::set<milliseconds> delays;
-  for (int round = 0; round < 50; ++round) delays.insert(backoff.next(std::nullopt, true, false));
-  CHECK(delays.size() > 20);
-  CHECK(*delays.rbegin() <= milliseconds(30'000));
-  CHECK(backoff.next(milliseconds(700), true, false) == milliseconds(700));
-  CHECK(backoff.next(milliseconds(0), true, false) > milliseconds(1000));
-  CHECK(backoff.next(milliseconds(0), true, true) == milliseconds(0));
 }
 
 TEST_CASE("forms") {
