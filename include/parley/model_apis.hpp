@@ -20,6 +20,11 @@ bool is_model_tool_name(std::string_view name) noexcept;
 /// A result that tells the model why its call did not happen or did not work.
 ToolResult error_result(std::string message);
 
+/// Turns what a model sent into what the tool takes. It reads JSON text, which is how OpenAI sends arguments, and takes
+/// empty text or null for none. It undoes the aliases of property keys, and leaves out a null that the schema does not
+/// allow. Arguments that fit already come back the same. Throws `ValidationError` unless they are a JSON object.
+Json restore_arguments(const Tool& definition, const Json& arguments);
+
 namespace detail {
 template <class Range>
 Json shape_each(const Range& tools, Json (*shape)(const Tool&)) {
