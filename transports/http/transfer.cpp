@@ -1,13 +1,13 @@
 #include "transports/http/transfer.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <new>
 
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
 #include "client/json/parse.hpp"
 #include "parley/options.hpp"
-#include "transports/http/libraries.hpp"
 #include "transports/http/sockets.hpp"
 
 namespace parley::internal {
@@ -30,6 +30,13 @@ constexpr auto user_agent = [] {
   std::ranges::copy(std::string_view(version), std::ranges::copy(product, text.begin()).out);
   return text;
 }();
+
+bool may_use_tls_proxy(const Route& route) {
+  const auto is_tls = [](const char* url) { return url != nullptr && lower_case(url).starts_with("https:"); };
+  if (route.proxy) return is_tls(route.proxy->c_str());
+  constexpr std::array names{"https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"};
+  return std::ranges::any_of(names, [&](const char* name) { return is_tls(std::getenv(name)); });
+}
 
 /// Some servers label JSON as an event stream, or the reverse. Neither can start as the other does.
 bool starts_event_stream(std::string_view start, bool labelled_so) {
@@ -92,9 +99,10 @@ void Transfer::set_route(const Route& route, const Url& url) {
     set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_1});
   }
   set(CURLOPT_USERAGENT, user_agent.data());  // For a proxy's CONNECT.
-  if (route.tls.ca_file.empty()) {
-    use_system_authorities(easy_.get());
-  } else {
+  // Shared authorities would judge a proxy's certificate too, which is for the system's to do.
+  if (route.tls.ca_file.empty() || !may_use_tls_proxy(route))
+    authorities_ = share_authorities(easy_.get(), route.tls.ca_file);
+  if (!authorities_ && !route.tls.ca_file.empty()) {
     set(CURLOPT_CAINFO, route.tls.ca_file.c_str());
     curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
   }

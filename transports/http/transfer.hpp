@@ -11,6 +11,7 @@
 
 #include "client/runtime/async.hpp"
 #include "parley/dial.hpp"
+#include "transports/http/authorities.hpp"
 #include "transports/http/headers.hpp"
 #include "transports/http/multi.hpp"
 #include "transports/http/sse.hpp"
@@ -93,6 +94,7 @@ class Transfer final : private Multi::Request {
   static std::size_t on_body(char* bytes, std::size_t one, std::size_t size, void* self) noexcept;
 
   std::shared_ptr<Multi> multi_;
+  std::shared_ptr<const Authorities> authorities_;
   std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed_url_{nullptr, curl_url_cleanup};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> easy_{curl_easy_init(), curl_easy_cleanup};
   std::size_t limit_;

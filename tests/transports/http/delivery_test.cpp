@@ -72,6 +72,19 @@ TEST_CASE("a tool call does not use a connection that its server is about to clo
   CHECK(calls[0].connection != calls[1].connection);
 }
 
+TEST_CASE("a client's sockets close with it") {
+  Events<bool> closed;
+  const MockHttp server(Era::modern, [&](Visit& visit) {
+    if (visit.what() != "tools/call") return;
+    visit.result(text_result("ok"));
+    visit.hang();
+    closed.add(true);
+  });
+  const Endpoint endpoint = dial(server.url());
+  call_echo(connect(endpoint));
+  CHECK(closed.wait());
+}
+
 TEST_CASE("a burst of events is read whole, and an endless one does not hold up its call's timeout") {
   const Json note = {
       {"jsonrpc", "2.0"}, {"method", "notifications/message"}, {"params", {{"level", "info"}, {"data", 1}}}};
