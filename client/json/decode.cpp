@@ -25,6 +25,22 @@ bool Decoder::mismatch(const Place& place, std::string_view expected, const Json
   return fail(place, internal::expectation(expected, found));
 }
 
+bool Decoder::explain_tags(const Json& json, std::span<const TagCheck> alternatives, const Place& place) {
+  // The protocol's unions end in an alternative that takes any tag.
+  if (tolerate_) return false;
+  const auto has_wrong_tag = [](const TagCheck& tags) { return tags.matches == false; };
+  const auto first = std::ranges::find_if(alternatives, has_wrong_tag);
+  if (!json.is_object() || first == alternatives.end()) return false;
+  Json valid = Json::array();
+  for (const TagCheck& tags : alternatives) {
+    if (tags.matches == true) return false;
+    if (has_wrong_tag(tags) && tags.wrong_name == first->wrong_name) valid.push_back(tags.wrong_text);
+  }
+  const Place tag{&place, first->wrong_name};
+  if (!json.contains(tag.key)) return fail(tag, "is missing, and must be one of " + valid.dump());
+  return mismatch(tag, "one of " + valid.dump(), json[tag.key]);
+}
+
 void Decoder::spend(std::size_t bytes) {
   spent_ += bytes;
   if (spent_ > list_bytes_) throw LimitError("the entries of a value", "list_bytes", list_bytes_);

@@ -58,16 +58,10 @@ std::string ReadResult::text() const {
   return internal::join(parts, "\n");
 }
 
-const Json& detail::structured_content_of(const ToolResult& result) {
+void detail::require_success(const ToolResult& result) {
   // Programs hand an error's message to their model.
   if (result.is_error)
     throw ValidationError("the tool reported an error: " + joined_text(result.content, true), {}, to_json(result));
-  if (!result.structured_content) throw ValidationError("the tool returned no structured content", {}, to_json(result));
-  return *result.structured_content;
-}
-
-void detail::throw_result_mismatch(const ToolResult& result, const Violation& violation) {
-  throw ValidationError("the tool's result does not fit its C++ type", {violation}, to_json(result));
 }
 
 }  // namespace parley

@@ -11,15 +11,23 @@
 #include <utility>
 #include <vector>
 
+#include "parley/language.hpp"
+
 // An enum is written as a string. It needs a function `names` in its namespace, which pairs each value with its name:
 //
 //     enum class Level { low = 1, high = 10 };
-//     constexpr std::array<std::pair<Level, std::string_view>, 2> names(Level) {
+//     constexpr parley::EnumNames<Level, 2> names(Level) {
 //       return {{{Level::low, "low"}, {Level::high, "high"}}};
 //     }
 //
 // If the enumerators count 0, 1, 2 and so on, an array of just the names will do. For any other enum that short form
 // throws `UsageError`, and so does writing a value that has no name.
+namespace parley {
+/// What `names` returns. The text must be static.
+template <class Enum, std::size_t Count>
+using EnumNames = std::array<std::pair<Enum, std::string_view>, Count>;
+}  // namespace parley
+
 namespace parley::detail {
 
 /// The compiler's own words for a value, which end in the enumerator if there is one, and otherwise in a number.
@@ -48,8 +56,19 @@ inline constexpr std::size_t values_to_check<std::array<Name, Size>> = Size;
 void check_enum_order(std::span<const char* const> spellings, std::span<const std::string_view> names);
 [[noreturn]] void throw_unnamed_enum_value(long long value);
 
-/// Calls `visit(value, name)` for each name of an enum until it returns true, and says whether it did.
 template <class Enum>
+concept HasNames = requires {
+  names(Enum{});
+};
+
+template <class Enum>
+bool find_enum_name(const auto& /*visit*/) {
+  static_assert(HasNames<Enum>, "this enum needs a function names(Enum) in its namespace: see parley/enum_names.hpp");
+  return false;
+}
+
+/// Calls `visit(value, name)` for each name of an enum until it returns true, and says whether it did.
+template <HasNames Enum>
 bool find_enum_name(const auto& visit) {
   const auto& list = names(Enum{});
   if constexpr (std::is_convertible_v<decltype(*std::begin(list)), std::string_view>) {

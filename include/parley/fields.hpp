@@ -1,14 +1,17 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -41,16 +44,37 @@
 //     field.shorthand(text)           in a std::variant, a client reads a bare string as this member
 //     field.ignore(name)              neither read, written nor kept
 //     field.rest(member)              a Json object that keeps all other keys; comes last
+//     field.closed()                  any other key is a mismatch; comes last
 //
-// Members may be bool, numbers, std::string, Json, other such structs, and std::optional, std::vector, std::variant or
-// string-keyed maps of these. An enum needs `names(Enum)` in its namespace: see parley/enum_names.hpp.
-// A deeply nested value is read on a helper thread while the caller waits, so `fields` should do nothing but list.
+// Members may be bool, numbers, std::string, std::filesystem::path, std::monostate for null, Json and other such
+// structs; and std::optional, std::variant, vectors, sets, arrays, tuples and string-keyed maps of these. See
+// parley/enum_names.hpp for enums, parley/members.hpp for nullable and recursive members, and `Codec` for anything
+// else. A deeply nested value is read on a helper thread while the caller waits, so `fields` should do nothing but
+// list.
 namespace parley {
 namespace internal {
 class StackLimit;
 }
 
+/// Specialize this to convert a type of your own, or of another library. A `std::exception` from `read` becomes a
+/// mismatch at the value's path.
+///
+///     template <>
+///     struct parley::Codec<Uuid> {
+///       static Json write(const Uuid& id) { return id.text(); }
+///       static Uuid read(const Json& json) { return Uuid::parse(json.as_string()); }
+///     };
+template <class T>
+struct Codec {};
+
 namespace detail {
+
+/// Specialized for the types in parley/members.hpp.
+template <class T>
+struct Conversion {};
+/// Whether null is one of a type's values, so that an optional member of it tells null from absent.
+template <class T>
+inline constexpr bool holds_null = std::same_as<T, Json> || std::same_as<T, std::monostate>;
 
 struct AnyFields {
   void operator()(std::string_view /*name*/, auto& /*member*/) {}
@@ -58,10 +82,11 @@ struct AnyFields {
   void sparse(std::string_view /*name*/, auto& /*member*/) {}
   void essential(std::string_view /*name*/, auto& /*member*/) {}
   void one_or_many(std::string_view /*name*/, auto& /*list*/) {}
-  void shorthand(std::string& /*text*/) {}
+  void shorthand(const std::string& /*text*/) {}
   void tag(std::string_view /*name*/, std::string_view /*text*/) {}
   void ignore(std::string_view /*name*/) {}
-  void rest(Json& /*member*/) {}
+  void rest(const Json& /*member*/) {}
+  void closed() {}
 };
 
 template <class T>
@@ -77,19 +102,101 @@ concept Map = std::same_as<typename T::key_type, std::string> && requires {
   typename T::mapped_type;
 };
 
+template <class T>
+concept HasCodec = requires {
+  &Codec<T>::write;
+}
+|| requires { &Codec<T>::read; };
+template <class T>
+concept HasConversion = requires {
+  &Conversion<T>::write;
+};
+// These go by what a type can do, which spares every program the standard headers that define them.
+template <class T>
+concept Path = requires(const T& path) {
+  path.generic_u8string();
+};
+template <class T>
+concept Tuple = requires {
+  std::tuple_size<T>::value;
+};
+template <class T>
+concept Collection = !requires {
+  typename T::mapped_type;
+}
+&&!requires { typename T::traits_type; }
+&&requires(T& items, typename T::value_type& item) { items.insert(items.end(), std::move(item)); };
+
 template <class T, template <class...> class Template>
 inline constexpr bool is = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool is<Template<Arguments...>, Template> = true;
 
+template <class T>
+inline constexpr bool never = false;
+
 template <class T, class Visitor>
 void visit_fields(T& value, Visitor& visitor) {
-  static_assert(ListsOwnFields<T> || HasFreeFields<T>, "this type needs a fields function: see parley/fields.hpp");
   if constexpr (ListsOwnFields<T>) {
     value.fields(visitor);
-  } else {
+  } else if constexpr (HasFreeFields<T>) {
     fields(visitor, value);
+  } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
+    static_assert(never<T>, "this struct needs a function void fields(auto& field): see parley/fields.hpp");
+  } else {
+    static_assert(never<T>, "Parley cannot convert this type: give it a fields function or a parley::Codec");
   }
+}
+
+/// Stands for a value that is about to be read.
+struct Blank;
+template <class T>
+concept MakesOwnBlank = requires(Blank& any) {
+  { T::blank(any) } -> std::same_as<T>;
+};
+
+/// A value to read into. A struct with `Required` members makes it with `static T blank(auto any)`.
+template <class T>
+T blank();
+
+struct Blank {
+  template <MakesOwnBlank T>
+  operator T() const {
+    return blank<T>();
+  }
+};
+
+template <class T>
+T blank() {
+  if constexpr (MakesOwnBlank<T> && std::is_aggregate_v<T>) {
+    return T::blank(Blank());
+  } else if constexpr (std::is_default_constructible_v<T>) {
+    return T();
+  } else if constexpr (is<T, std::variant>) {
+    return T(std::in_place_index<0>, blank<std::variant_alternative_t<0, T>>());
+  } else if constexpr (Tuple<T>) {
+    return []<std::size_t... Index>(std::index_sequence<Index...>) {
+      return T{blank<std::tuple_element_t<Index, T>>()...};
+    }
+    (std::make_index_sequence<std::tuple_size_v<T>>());
+  } else {
+    static_assert(std::is_constructible_v<T, Blank>, "a type that Parley reads needs a default constructor");
+    return T(Blank());
+  }
+}
+
+/// Whether `T()` is that value, so that it can be made in place.
+template <class T>
+concept BlankByDefault = std::is_default_constructible_v<T> && !MakesOwnBlank<T>;
+
+template <class Enum>
+std::optional<Enum> enum_named(const Json& json) {
+  std::optional<Enum> found;
+  find_enum_name<Enum>([&](Enum value, std::string_view name) {
+    if (json.is_string() && json.as_string() == name) found = value;
+    return found.has_value();
+  });
+  return found;
 }
 
 }  // namespace detail
@@ -128,6 +235,7 @@ class FieldWriter {
   }
   void shorthand(const std::string& /*text*/) {}
   void ignore(std::string_view /*name*/) {}
+  void closed() {}
   void rest(const Json& others) {
     for (const auto& [key, value] : others.members())
       if (!object_.contains(key)) object_.set(key, value);
@@ -146,6 +254,8 @@ struct Place {
   std::optional<std::size_t> index{};
   [[nodiscard]] std::string pointer() const;
 };
+
+struct TagCheck;
 
 /// Reads values, keeping the first mismatch. With `tolerate`, it reports a bad optional field or list entry there and
 /// goes on, unless that would lose a part of a required or essential field, or all of a list. An entry of three bytes
@@ -180,11 +290,22 @@ class Decoder {
   template <class T>
   bool read_list(const Json& json, std::vector<T>& out, const Place& place);
   template <class T>
+  bool read_collection(const Json& json, T& out, const Place& place);
+  template <class T>
+  bool read_tuple(const Json& json, T& out, const Place& place);
+  template <class T>
+  bool read_with_codec(const Json& json, T& out, const Place& place);
+  template <class T>
   bool read_map(const Json& json, T& out, const Place& place);
   template <std::size_t Index, class T>
   bool read_variant(const Json& json, T& out, const Place& place);
   template <class T>
   bool read_struct(const Json& json, T& out, const Place& place);
+
+  /// After no alternative of a union has fitted: if that is because of its tag, names the valid ones.
+  template <class... Alternatives>
+  bool explain_union(const Json& json, const std::variant<Alternatives...>& /*any*/, const Place& place);
+  bool explain_tags(const Json& json, std::span<const TagCheck> alternatives, const Place& place);
 
   void spend(std::size_t bytes);
   static bool holds_only_a_tag(const Json& object);
@@ -217,11 +338,29 @@ struct TagCheck : AnyFields {
   const Json& object;
   std::optional<bool> matches{};
   std::string* shorthand_member = nullptr;
+  std::string_view wrong_name{};  ///< The first tag that does not match, and the text that it asks for.
+  std::string_view wrong_text{};
   void tag(std::string_view name, std::string_view text) {
-    matches = matches.value_or(true) && object[name].is_string() && object[name].string_or({}) == text;
+    if (matches == false) return;
+    matches = object[name].is_string() && object[name].string_or({}) == text;
+    wrong_name = name;
+    wrong_text = text;
   }
   void shorthand(std::string& text) { shorthand_member = &text; }
 };
+
+template <class T>
+TagCheck check_tags(const Json& json, T& value) {
+  TagCheck tags{{}, json};
+  if constexpr (Described<T>) {
+    visit_fields(value, tags);
+  } else if constexpr (requires { requires Described<typename Conversion<T>::Content>; }) {
+    auto content = blank<typename Conversion<T>::Content>();
+    visit_fields(content, tags);
+    tags.shorthand_member = nullptr;
+  }
+  return tags;
+}
 
 template <class Struct>
 class FieldReader {
@@ -231,10 +370,12 @@ class FieldReader {
 
   template <class T>
   void operator()(std::string_view name, T& member) {
-    if constexpr (std::same_as<T, std::optional<Json>>) {
-      if (const Json* json = take(name)) member = *json;
-    } else if constexpr (is<T, std::optional>) {
-      sparse(name, member);
+    if constexpr (is<T, std::optional>) {
+      if constexpr (holds_null<typename T::value_type>) {
+        if (const Json* json = take(name)) ok_ = ok_ && decoder_.read(*json, member.emplace(), {&place_, name});
+      } else {
+        sparse(name, member);
+      }
     } else if (const Json* json = take(name)) {
       ok_ = ok_ && decoder_.read_field(*json, member, {&place_, name}, true);
     } else {
@@ -255,7 +396,7 @@ class FieldReader {
     if (!ok_ || json == nullptr || json->is_null() || decoder_.read_field(*json, member, {&place_, name}, false))
       return;
     ok_ = decoder_.tolerated();
-    member = T();
+    if constexpr (!std::is_const_v<T>) member = T();
     others_.set(name, *json);
   }
   void one_or_many(std::string_view name, auto& list) {
@@ -274,13 +415,12 @@ class FieldReader {
   }
   void ignore(std::string_view name) { take(name); }
   void rest(Json& member) {
-    if (ok_ && has_others()) {
-      FieldNames known;
-      visit_fields(out_, known);
-      for (const auto& [key, value] : object_.members())
-        if (std::find(known.names.begin(), known.names.end(), key) == known.names.end()) others_.set(key, value);
-    }
+    collect_others();
     member = std::move(others_);
+  }
+  void closed() {
+    collect_others();
+    if (ok_ && !others_.empty()) ok_ = decoder_.fail({&place_, others_.members().front().key}, "is not allowed");
   }
   [[nodiscard]] bool ok() const noexcept { return ok_; }
 
@@ -295,6 +435,13 @@ class FieldReader {
       taken_ |= std::uint64_t{1} << (offset / sizeof(Json::Member));
     }
     return json;
+  }
+  void collect_others() {
+    if (!ok_ || !has_others()) return;
+    FieldNames known;
+    visit_fields(out_, known);
+    for (const auto& [key, value] : object_.members())
+      if (std::find(known.names.begin(), known.names.end(), key) == known.names.end()) others_.set(key, value);
   }
   /// False if the fields are known to have covered every member, as they usually do.
   [[nodiscard]] bool has_others() const noexcept {
@@ -312,7 +459,14 @@ class FieldReader {
 
 template <class T>
 bool Decoder::read(const Json& json, T& out, const Place& place) {
-  if constexpr (std::same_as<T, Json>) {
+  if constexpr (std::is_const_v<T>) {
+    static_assert(never<T>, "Parley cannot read into a const member: take const off the fields function or the member");
+    return false;
+  } else if constexpr (HasCodec<T>) {
+    return read_with_codec(json, out, place);
+  } else if constexpr (HasConversion<T>) {
+    return Conversion<T>::read(*this, json, out, place);
+  } else if constexpr (std::same_as<T, Json>) {
     out = json;
     return true;
   } else if constexpr (std::same_as<T, bool>) {
@@ -321,19 +475,32 @@ bool Decoder::read(const Json& json, T& out, const Place& place) {
   } else if constexpr (std::same_as<T, std::string>) {
     if (json.is_string()) out = json.as_string();
     return json.is_string() || mismatch(place, "a string", json);
-  } else if constexpr (std::is_arithmetic_v<T>) {
+  } else if constexpr (WholeNumber<T> || std::floating_point<T>) {
     return read_number(json, out, place);
   } else if constexpr (std::is_enum_v<T>) {
     return read_enum(json, out, place);
   } else if constexpr (is<T, std::optional>) {
     out.reset();
-    return json.is_null() || read(json, out.emplace(), place);
+    if constexpr (BlankByDefault<typename T::value_type>) {
+      return json.is_null() || read(json, out.emplace(), place);
+    } else {
+      return json.is_null() || read(json, out.emplace(blank<typename T::value_type>()), place);
+    }
   } else if constexpr (is<T, std::vector>) {
     return read_list(json, out, place);
   } else if constexpr (is<T, std::variant>) {
-    return read_variant<0>(json, out, place);
+    return read_variant<0>(json, out, place) || explain_union(json, out, place);
   } else if constexpr (Map<T>) {
     return read_map(json, out, place);
+  } else if constexpr (std::same_as<T, std::monostate>) {
+    return json.is_null() || mismatch(place, "null", json);
+  } else if constexpr (Path<T>) {
+    if (json.is_string()) out = T(std::u8string(json.as_string().begin(), json.as_string().end()));
+    return json.is_string() || mismatch(place, "a string", json);
+  } else if constexpr (Tuple<T> && !Described<T>) {
+    return read_tuple(json, out, place);
+  } else if constexpr (Collection<T> && !Described<T>) {
+    return read_collection(json, out, place);
   } else {
     return read_struct(json, out, place);
   }
@@ -362,12 +529,10 @@ bool Decoder::read_number(const Json& json, T& out, const Place& place) {
 
 template <class T>
 bool Decoder::read_enum(const Json& json, T& out, const Place& place) {
-  const auto take_if_named = [&](T value, std::string_view name) {
-    if (!json.is_string() || json.as_string() != name) return false;
-    out = value;
+  if (const std::optional<T> value = enum_named<T>(json)) {
+    out = *value;
     return true;
-  };
-  if (find_enum_name<T>(take_if_named)) return true;
+  }
   Json all = Json::array();
   find_enum_name<T>([&](T /*value*/, std::string_view name) {
     all.push_back(name);
@@ -390,7 +555,13 @@ bool Decoder::read_list(const Json& json, std::vector<T>& out, const Place& plac
       bool flag = false;
       if (!read(item, flag, here)) return false;
       out.push_back(flag);
-    } else if (!read(item, out.emplace_back(), here)) {
+    } else {
+      if constexpr (BlankByDefault<T>) {
+        out.emplace_back();
+      } else {
+        out.push_back(blank<T>());
+      }
+      if (read(item, out.back(), here)) continue;
       out.pop_back();
       // A null entry holds nothing to lose.
       lost_one = lost_one || !item.is_null();
@@ -401,23 +572,71 @@ bool Decoder::read_list(const Json& json, std::vector<T>& out, const Place& plac
 }
 
 template <class T>
+bool Decoder::read_collection(const Json& json, T& out, const Place& place) {
+  std::vector<typename T::value_type> items;
+  if (!read_list(json, items, place)) return false;
+  out.clear();
+  for (auto&& item : items) out.insert(out.end(), std::move(item));
+  return true;
+}
+
+template <class T>
+bool Decoder::read_tuple(const Json& json, T& out, const Place& place) {
+  constexpr std::size_t size = std::tuple_size_v<T>;
+  if (!json.is_array() || json.size() != size) return mismatch(place, "an array of " + std::to_string(size), json);
+  std::size_t index = 0;
+  const auto read_next = [&]<class Item>(Item& item) {
+    if constexpr (!BlankByDefault<Item>) item = blank<Item>();
+    const Place here{&place, {}, index};
+    return read(json[index++], item, here);
+  };
+  if constexpr (requires { out.begin(); }) {
+    return std::all_of(out.begin(), out.end(), read_next);
+  } else {
+    return std::apply([&](auto&... items) { return (read_next(items) && ...); }, out);
+  }
+}
+
+template <class T>
+bool Decoder::read_with_codec(const Json& json, T& out, const Place& place) {
+  try {
+    out = Codec<T>::read(json);
+    return true;
+  } catch (const std::exception& error) {
+    return fail(place, std::string("cannot be read: ") + error.what());
+  }
+}
+
+template <class... Alternatives>
+bool Decoder::explain_union(const Json& json, const std::variant<Alternatives...>& /*any*/, const Place& place) {
+  const auto tags_of = [&](auto alternative) { return check_tags(json, alternative); };
+  return explain_tags(json, std::array{tags_of(blank<Alternatives>())...}, place);
+}
+
+template <class T>
 bool Decoder::read_map(const Json& json, T& out, const Place& place) {
   if (!json.is_object()) return mismatch(place, "an object", json);
   out.clear();
   const auto members = json.members();
   return std::all_of(members.begin(), members.end(), [&](const Json::Member& member) {
-    return read(member.value, out[std::string(member.key)], {&place, member.key});
+    const auto entry = out.emplace(member.key, blank<typename T::mapped_type>()).first;
+    return read(member.value, entry->second, {&place, member.key});
   });
 }
 
 template <std::size_t Index, class T>
 bool Decoder::read_variant(const Json& json, T& out, const Place& place) {
-  auto& alternative = out.template emplace<Index>();
+  using Alternative = std::variant_alternative_t<Index, T>;
+  if constexpr (BlankByDefault<Alternative>) {
+    out.template emplace<Index>();
+  } else {
+    out.template emplace<Index>(blank<Alternative>());
+  }
+  Alternative& alternative = std::get<Index>(out);
   if constexpr (Index + 1 == std::variant_size_v<T>) {
     return read(json, alternative, place);
   } else {
-    TagCheck tag{{}, json};
-    if constexpr (Described<std::variant_alternative_t<Index, T>>) visit_fields(alternative, tag);
+    const TagCheck tag = check_tags(json, alternative);
     if (tag.matches != false && read(json, alternative, place)) return true;
     if (tag.shorthand_member != nullptr && json.is_string() && tolerate_) {
       *tag.shorthand_member = json.as_string();
@@ -443,18 +662,23 @@ bool Decoder::read_struct(const Json& json, T& out, const Place& place) {
   return reader.ok();
 }
 
+template <class T>
+struct FieldsHeader {
+  static Json write(const T& value) { return parley::to_json(value); }
+};
+
 }  // namespace detail
 
 template <class T>
 Json to_json(const T& value) {
-  if constexpr (detail::is<T, std::optional>) {
+  if constexpr (detail::HasCodec<T>) {
+    return Codec<T>::write(value);
+  } else if constexpr (detail::HasConversion<T>) {
+    return detail::Conversion<T>::write(value);
+  } else if constexpr (detail::is<T, std::optional>) {
     return value ? parley::to_json(*value) : Json(nullptr);
   } else if constexpr (detail::is<T, std::variant>) {
     return std::visit([](const auto& alternative) { return parley::to_json(alternative); }, value);
-  } else if constexpr (detail::is<T, std::vector>) {
-    Json array = Json::array();
-    for (const auto& item : value) array.push_back(parley::to_json<typename T::value_type>(item));
-    return array;
   } else if constexpr (detail::Map<T>) {
     Json object;
     for (const auto& [key, item] : value) object.set(key, parley::to_json(item));
@@ -469,6 +693,20 @@ Json to_json(const T& value) {
     return text;
   } else if constexpr (std::convertible_to<const T&, Json>) {
     return value;
+  } else if constexpr (std::same_as<T, std::monostate>) {
+    return nullptr;
+  } else if constexpr (detail::Path<T>) {
+    const std::u8string text = value.u8string();
+    return std::string(text.begin(), text.end());
+  } else if constexpr (!Described<T> && (detail::is<T, std::vector> || detail::Collection<T> ||
+                                         (detail::Tuple<T> && requires { value.begin(); }))) {
+    Json array = Json::array();
+    for (const auto& item : value) array.push_back(parley::to_json<typename T::value_type>(item));
+    return array;
+  } else if constexpr (!Described<T> && detail::Tuple<T>) {
+    Json array = Json::array();
+    std::apply([&](const auto&... items) { (array.push_back(parley::to_json(items)), ...); }, value);
+    return array;
   } else {
     detail::FieldWriter writer;
     // One list serves both directions, so it is not const. The writer only reads.
@@ -480,7 +718,7 @@ Json to_json(const T& value) {
 /// Reads a value. Throws `ValidationError`, which names the path of the first mismatch.
 template <class T>
 T from_json(const Json& json) {
-  auto value = T();
+  auto value = detail::blank<T>();
   detail::Decoder decoder;
   if (!decoder.read(json, value, {}))
     throw ValidationError("the value does not fit its C++ type", {decoder.violation()});

@@ -12,6 +12,8 @@
 #include <utility>
 #include <vector>
 
+#include "parley/language.hpp"
+
 namespace parley {
 
 /// The six kinds of JSON value, with whole numbers that fit 64 bits told apart from other numbers.
@@ -51,6 +53,14 @@ concept WholeNumber = std::integral<T> && !std::same_as<T, bool> && !Character<T
 
 template <class T>
 concept BorrowedText = (std::is_same_v<T, std::string_view> || std::is_same_v<std::decay_t<const T>, const char*>);
+
+/// A value that `to_json` can write, but that is no `Json` by itself.
+template <class T, class Value>
+concept NeedsWriting = (std::is_class_v<T> || std::is_enum_v<T>)&&!std::is_convertible_v<const T&, Value>;
+
+/// Defined in parley/fields.hpp.
+template <class T>
+struct FieldsHeader;
 
 }  // namespace detail
 
@@ -226,6 +236,9 @@ struct Json::Entry : Member {
   template <detail::BorrowedText Text>
   Entry(std::string_view name, const Text& content)
       : Member{name, std::string_view(content).empty() ? Json("") : Json()}, text(content) {}
+  /// A container, an enum or a struct that lists its fields. This needs parley/fields.hpp.
+  template <detail::NeedsWriting<Json> T>
+  Entry(std::string_view name, const T& content) : Member{name, detail::FieldsHeader<T>::write(content)} {}
   /// Braces hold `{"key", value}` pairs only. For an array write `Json::array({...})`.
   template <std::convertible_to<Json> T>
   Entry(T use_Json_array_for_arrays) = delete;

@@ -83,29 +83,67 @@ struct ToolResult {
 };
 
 namespace detail {
-/// The structured content of a successful result. Otherwise throws a `ValidationError` that carries the result.
-const Json& structured_content_of(const ToolResult& result);
-[[noreturn]] void throw_result_mismatch(const ToolResult& result, const Violation& violation);
-}  // namespace detail
 
-/// Reads a result's structured content into a struct. Throws `ValidationError`, which names the path and carries the
-/// result, when it does not fit, is absent, or the tool reported an error.
+/// Throws a `ValidationError` that carries the result if the tool reported an error.
+void require_success(const ToolResult& result);
+
+/// What `read_result` needs to know of a type.
+struct ResultReader {
+  std::function<bool(Decoder&, const Json&, const Place&)> read;
+  bool wants_text;
+  bool (*takes_wrapper)();
+};
+void read_result(const ToolResult& result, const ResultReader& reader);
+
+/// Whether an object with the one member "result" is itself a value of this type.
 template <class T>
-T structured(const ToolResult& result) {
-  auto value = T();
-  detail::Decoder decoder;
-  if (!decoder.read(detail::structured_content_of(result), value, {}))
-    detail::throw_result_mismatch(result, decoder.violation());
+bool takes_wrapper() {
+  if constexpr (is<T, std::optional>) {
+    return takes_wrapper<typename T::value_type>();
+  } else if constexpr (is<T, std::variant>) {
+    return []<class... Each>(std::variant<Each...>* /*any*/) {
+      return (takes_wrapper<Each>() || ...);
+    }(static_cast<T*>(nullptr));
+  } else if constexpr (Described<T>) {
+    auto value = blank<T>();
+    FieldNames listed;
+    visit_fields(value, listed);
+    return std::find(listed.names.begin(), listed.names.end(), "result") != listed.names.end();
+  } else {
+    return std::same_as<T, Json> || Map<T>;
+  }
+}
+
+template <class T>
+T read_result_as(const ToolResult& result, bool (*takes_wrapper)()) {
+  auto value = blank<T>();
+  const auto read = [&value](Decoder& decoder, const Json& json, const Place& place) {
+    if (decoder.read(json, value, place)) return true;
+    if constexpr (std::is_move_assignable_v<T>) value = blank<T>();
+    return false;
+  };
+  read_result(result, {read, std::same_as<T, std::string>, takes_wrapper});
   return value;
 }
 
-/// A tool's arguments: a brace literal, a `Json` object, or a struct that lists its fields.
+}  // namespace detail
+
+/// Reads a result's structured content, or where there is none its text: as it is for a `std::string`, and otherwise as
+/// JSON. It looks inside the `{"result": ...}` in which Python's servers wrap a value, unless `T` has such a member.
+/// Throws `ValidationError`, which names the path and carries the result, when the value does not fit or the tool
+/// reported an error.
+template <class T>
+T structured(const ToolResult& result) {
+  return detail::read_result_as<T>(result, detail::takes_wrapper<T>);
+}
+
+/// A tool's arguments: a brace literal, a `Json` object, a map, or a struct that lists its fields.
 struct Arguments {
   Arguments() = default;
   Arguments(std::initializer_list<Json::Entry> entries) : json(entries) {}
   Arguments(Json object) : json(std::move(object)) {}
-  template <Described T>
-  Arguments(const T& value) : json(parley::to_json(value)) {}
+  template <class T>
+  requires Described<T> || detail::NeedsWriting<T, Json> Arguments(const T& value) : json(parley::to_json(value)) {}
 
   Json json;
 };

@@ -140,7 +140,8 @@ TEST_CASE("a mismatch names its path") {
            {R"({"items": [{"name": "x", "count": 256}]})", "/items/0/count must be from 0 to 255, not 256"},
            {R"({"items": [{"name": "x", "count": 1, "size": "huge"}]})", R"(/size must be one of ["small","large"])"},
            {R"({"payment": {"kind": "card", "number": 4}})", "/payment/number must be a string, not 4"},
-           {R"({"payment": {"kind": "gold"}})", "/payment/kind must be"},
+           {R"({"payment": {"kind": "gold"}})", R"(/payment/kind must be one of ["card","cash"], not "gold")"},
+           {R"({"payment": {}})", R"(/payment/kind is missing, and must be one of ["card","cash"])"},
            {R"({"fees": {"a/b": true}})", "/fees/a~1b must be a number, not true"},
            {R"({"note": 5})", "/note must be a string, not 5"},
            {R"({"parts": [{}]})", "/parts/0/id is required but missing"}}) {
