@@ -106,6 +106,25 @@ Json validation_details(const std::vector<Violation>& violations, const std::opt
   return details;
 }
 
+Json with_members(Json object, const Json& more) {
+  for (const auto& [key, value] : more.members()) object.set(key, value);
+  return object;
+}
+
+Strings paths_of(const Json& changes) {
+  Strings paths;
+  for (const Json& change : changes) paths.emplace_back(change["path"].string_or({}));
+  return paths;
+}
+
+std::string contract_message(const Json& changes, std::string_view server) {
+  Strings lines;
+  for (const Json& change : changes)
+    lines.push_back(concat(change["path"].string_or({}), ": ", change["message"].string_or({})));
+  return concat("server ", internal::in_quotes(server),
+                " breaks the contract that this program was built with: ", join(lines, "; "));
+}
+
 }  // namespace
 
 std::string internal::in_quotes(std::string_view text) { return Json(excerpt(text)).dump(); }
@@ -134,9 +153,9 @@ std::exception_ptr internal::ErrorAccess::copy_with(const Error& error, const st
     copy.details_ = details;
   };
   // Each class stands before its base.
-  return copy_as_first_of<CapabilityError, VersionError, RpcError, TimeoutError, RefusedError, CancelledError,
-                          ConnectionError, LimitError, ProtocolError, AuthorizationError, ValidationError, ParseError,
-                          UsageError, Error>(error, change);
+  return copy_as_first_of<ContractError, CapabilityError, VersionError, RpcError, TimeoutError, RefusedError,
+                          CancelledError, ConnectionError, LimitError, ProtocolError, AuthorizationError,
+                          ValidationError, ParseError, UsageError, Error>(error, change);
 }
 
 std::exception_ptr with_detail(std::exception_ptr error, std::string_view key, Json value) {
@@ -175,13 +194,20 @@ Json Error::to_json() const {
 
 CapabilityError::CapabilityError(const Strings& missing, std::string_view method, std::string_view server,
                                  Revision revision, const Json& declared)
-    : Error(ErrorKind::capability, capability_message(missing, method, server, revision, declared),
-            {{"capability", missing.empty() ? std::string() : missing.front()},
-             {"missing", Json::array(missing)},
-             {"method", method},
-             {"server", server},
-             {"revision", to_string(revision)},
-             {"declared", declared}}),
+    : CapabilityError(capability_message(missing, method, server, revision, declared), missing, method, server,
+                      revision, declared, nullptr) {}
+
+CapabilityError::CapabilityError(const std::string& message, const Strings& missing, std::string_view method,
+                                 std::string_view server, Revision revision, const Json& declared,
+                                 const Json& more_details)
+    : Error(ErrorKind::capability, message,
+            with_members({{"capability", missing.empty() ? std::string() : missing.front()},
+                          {"missing", Json::array(missing)},
+                          {"method", method},
+                          {"server", server},
+                          {"revision", to_string(revision)},
+                          {"declared", declared}},
+                         more_details)),
       revision_(revision) {}
 
 std::string CapabilityError::capability() const { return from_json<std::string>(details()["capability"]); }
@@ -189,6 +215,13 @@ Strings CapabilityError::missing() const { return from_json<Strings>(details()["
 std::string CapabilityError::method() const { return from_json<std::string>(details()["method"]); }
 std::string CapabilityError::server() const { return from_json<std::string>(details()["server"]); }
 Json CapabilityError::declared() const { return details()["declared"]; }
+
+ContractError::ContractError(const Json& changes, std::string_view method, std::string_view server, Revision revision,
+                             const Json& declared)
+    : CapabilityError(contract_message(changes, server), paths_of(changes), method, server, revision, declared,
+                      {{"changes", changes}}) {}
+
+Json ContractError::changes() const { return details()["changes"]; }
 
 VersionError::VersionError(const Strings& client, const Strings& server)
     : Error(ErrorKind::version,

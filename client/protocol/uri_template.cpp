@@ -109,34 +109,56 @@ void expand_variable(const TemplateOperator& op, const TemplateVariable& variabl
   if (!joined.empty()) add(variable.name, join(joined, ","));
 }
 
-std::string expand_expression(std::string_view expression, const Json& variables) {
+/// Literal text, and the expression that follows it. The last piece of a template has no variables.
+struct TemplatePiece {
+  std::string_view literal;
   TemplateOperator op = simple_expansion;
+  std::vector<TemplateVariable> variables{};
+};
+
+void parse_expression(std::string_view expression, TemplatePiece& piece) {
   for (const TemplateOperator& each : template_operators)
-    if (expression.starts_with(each.sign)) op = each;
-  std::vector<std::string> parts;
-  for (std::size_t start = op.sign == '\0' ? 0 : 1; start <= expression.size();) {
+    if (expression.starts_with(each.sign)) piece.op = each;
+  for (std::size_t start = piece.op.sign == '\0' ? 0 : 1; start <= expression.size();) {
     const std::size_t end = std::min(expression.find(',', start), expression.size());
-    const TemplateVariable variable = parse_template_variable(expression.substr(start, end - start));
-    expand_variable(op, variable, variables[variable.name], parts);
+    piece.variables.push_back(parse_template_variable(expression.substr(start, end - start)));
     start = end + 1;
   }
-  return parts.empty() ? "" : concat(op.first, join(parts, op.separator));
+}
+
+std::vector<TemplatePiece> parse_template(std::string_view uri_template) {
+  std::vector<TemplatePiece> pieces;
+  for (std::string_view rest = uri_template;;) {
+    const std::size_t open = rest.find('{');
+    const std::size_t close = rest.find('}');
+    if (close < open || (close == std::string_view::npos && open != close))
+      throw_bad_template(uri_template, "has an unmatched brace");
+    pieces.push_back({rest.substr(0, open)});
+    if (open == std::string_view::npos) return pieces;
+    parse_expression(rest.substr(open + 1, close - open - 1), pieces.back());
+    rest.remove_prefix(close + 1);
+  }
 }
 
 }  // namespace
 
 std::string expand_uri_template(std::string_view uri_template, const Json& variables) {
   std::string uri;
-  for (std::string_view rest = uri_template;;) {
-    const std::size_t open = rest.find('{');
-    const std::size_t close = rest.find('}');
-    if (close < open || (close == std::string_view::npos && open != close))
-      throw_bad_template(uri_template, "has an unmatched brace");
-    uri += percent_encoded_uri(rest.substr(0, open));
-    if (open == std::string_view::npos) return uri;
-    uri += expand_expression(rest.substr(open + 1, close - open - 1), variables);
-    rest.remove_prefix(close + 1);
+  for (const TemplatePiece& piece : parse_template(uri_template)) {
+    uri += percent_encoded_uri(piece.literal);
+    std::vector<std::string> parts;
+    for (const TemplateVariable& each : piece.variables) expand_variable(piece.op, each, variables[each.name], parts);
+    if (!parts.empty()) uri += concat(piece.op.first, join(parts, piece.op.separator));
   }
+  return uri;
+}
+
+std::vector<UriVariable> uri_template_variables(std::string_view uri_template) {
+  std::vector<UriVariable> variables;
+  for (const TemplatePiece& piece : parse_template(uri_template))
+    for (const TemplateVariable& each : piece.variables)
+      variables.push_back({std::string(each.name), piece.op.separator == "&", each.explode});
+  return variables;
 }
 
 }  // namespace parley

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client/base/utf8.hpp"
+#include "client/session/definition_checks.hpp"
 #include "client/session/interception.hpp"
 
 namespace parley::internal {
@@ -72,6 +73,11 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
   int resends = 0;
   for (std::size_t rounds = 0;;) {
     if (!session.connected()) co_await session.until_connected(operation);
+    // Here, because a request that is sent again may reach another version of the server.
+    if (has_definition_check(operation, action)) {
+      co_await check_definition(operation);
+      if (!session.connected()) continue;
+    }
     const Method& method = details.custom != nullptr ? *details.custom : session.gate().admit(action);
 
     // A caller's own headers may stand for another user.

@@ -75,8 +75,10 @@ void Session::invalidate(Action watched, const Json& params) {
   } else if (watched == Action::watch_resources) {
     cache_.evict(Action::list_resources);
     cache_.evict(Action::list_templates);
+    template_catalog_.forget();
   } else if (watched == Action::watch_prompts) {
     cache_.evict(Action::list_prompts);
+    prompt_catalog_.forget();
   } else if (watched == Action::subscribe) {
     cache_.evict(Action::read_resource, params["uri"].string_or(""));
   }

@@ -53,6 +53,8 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
 
   ResultCache& cache() noexcept { return cache_; }
   ToolCatalog& tool_catalog() noexcept { return tool_catalog_; }
+  Catalog<Json>& prompt_catalog() noexcept { return prompt_catalog_; }
+  Catalog<Json>& template_catalog() noexcept { return template_catalog_; }
   Subscriptions& subscriptions() noexcept { return subscriptions_; }
   ServerRequests& server_requests() noexcept { return server_requests_; }
   OpenOperations& operations() noexcept { return operations_; }
@@ -109,6 +111,8 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
 
   ResultCache cache_;
   ToolCatalog tool_catalog_;
+  Catalog<Json> prompt_catalog_;
+  Catalog<Json> template_catalog_{"uriTemplate"};
   Subscriptions subscriptions_{*this};
   ServerRequests server_requests_{*this, loop_};
 

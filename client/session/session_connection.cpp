@@ -88,6 +88,8 @@ void Session::record(ServerDescription server) {
   gate_.record(std::move(server), endpoint_.name, options().name);
   cache_.clear();
   tool_catalog_.forget();
+  prompt_catalog_.forget();
+  template_catalog_.forget();
 }
 
 Async<> Session::until_ready() {

@@ -42,28 +42,8 @@ Async<Page<Tool>> list_tools_page(Operation& operation, Cursor cursor) {
 }
 
 Async<SharedDefinition> look_up(Operation& operation, std::string_view name, bool fresh) {
-  Session& session = operation.session();
-  ToolCatalog& catalog = session.tool_catalog();
-  // A list that raced a change is not remembered, and a server may well change its tools just after it starts.
-  for (int tries = 0; tries < 3 && !catalog.complete() && !catalog.find(name); ++tries) {
-    if (catalog.listing) {
-      co_await catalog.listing_ended.next();
-      continue;
-    }
-    catalog.listing = true;
-    const OnExit done([&] {
-      catalog.listing = false;
-      session.loop().defer([alive = session.shared_from_this()] { alive->tool_catalog().listing_ended.raise(); });
-    });
-    try {
-      co_await list_tools(operation, fresh);
-    } catch (const RpcError& error) {
-      // The tool may work even though the list does not. Only a list that the server lacks is not asked for again.
-      if (error.code() == rpc_code::method_not_found) catalog.remember({}, true, catalog.version());
-      break;
-    }
-  }
-  co_return catalog.find(name);
+  return look_up_in(operation, operation.session().tool_catalog(), name,
+                    [&operation, fresh] { return list_tools(operation, fresh); });
 }
 
 Async<SharedDefinition> look_up_again(Operation& operation, std::string_view name, const SharedDefinition& doubted) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "parley/language.hpp"
+// That comes first, because <coroutine> has its own complaint about an older standard.
 #include <chrono>
 #include <coroutine>
 #include <exception>
@@ -21,6 +23,9 @@ namespace parley {
 struct Tool;
 template <class Result>
 class Reply;
+namespace detail {
+class DefinitionCheck;
+}
 
 /// The unit of every timeout.
 using Duration = std::chrono::milliseconds;
@@ -62,6 +67,8 @@ struct CallOptions {
   std::function<void(const Tool& tool, const Json& arguments, Reply<bool> reply)> approve{};
   Json tag =
       nullptr;  ///< The caller's own label for the call, for an interceptor or a hub's approval. It is never sent.
+  /// Set by generated proxies.
+  std::shared_ptr<detail::DefinitionCheck> check_definition{};
 };
 
 namespace internal {

@@ -84,8 +84,23 @@ class CapabilityError : public Error {
   /// The capabilities that the server did declare.
   [[nodiscard]] Json declared() const;
 
+ protected:
+  CapabilityError(const std::string& message, const std::vector<std::string>& missing, std::string_view method,
+                  std::string_view server, Revision revision, const Json& declared, const Json& more_details);
+
  private:
   Revision revision_;
+};
+
+/// The server lacks a tool, prompt or template of a generated proxy, or has changed it in a breaking way. The call was
+/// not sent. `missing()` has the paths of the changes, such as "tools.search.input.query".
+class ContractError : public CapabilityError {
+ public:
+  /// `changes` is an array of `parley::Change`.
+  ContractError(const Json& changes, std::string_view method, std::string_view server, Revision revision,
+                const Json& declared);
+  /// The breaking changes, which `from_json<std::vector<Change>>` reads.
+  [[nodiscard]] Json changes() const;
 };
 
 /// Client and server share no revision.
