@@ -109,9 +109,13 @@ class ContractDiff {
     diff_schemas(before["inputSchema"], after["inputSchema"], Flow::input, path + ".input", changes_);
     const Json& was = before["outputSchema"];
     const Json& is = after["outputSchema"];
-    if (was.is_null() == is.is_null()) return diff_schemas(was, is, Flow::output, path + ".output", changes_);
-    add(is.is_null() ? Impact::breaking : Impact::safe, path + ".output",
-        is.is_null() ? "the output schema was removed" : "there is a new output schema");
+    if (was.is_null() == is.is_null()) {
+      diff_schemas(was, is, Flow::output, path + ".output", changes_);
+    } else if (is.is_null()) {
+      add(Impact::breaking, path + ".output", "the output schema was removed");
+    } else {
+      add(Impact::safe, path + ".output", "there is a new output schema");
+    }
   }
 
   void hints(const std::string& path, const Json& before, const Json& after) {

@@ -103,7 +103,39 @@ class Candidates {
   std::map<Tags, std::vector<Profile*>> by_tags_;
 };
 
+/// How many members keep the values of `source` from being values of `target`.
+std::size_t misfit_members(const Variant& source, const Variant& target, Flow flow) {
+  const auto count_missing = [](const std::set<std::string_view>& names, const Variant& object) {
+    std::set<std::string_view> known = object.declared();
+    known.merge(object.required());
+    return static_cast<std::size_t>(std::ranges::count_if(names, [&](auto name) { return !known.contains(name); }));
+  };
+  return count_missing(target.required(), source) +
+         (flow == Flow::input ? count_missing(source.declared(), target) : 0);
+}
+
 }  // namespace
+
+bool drop_poor_partners(const std::vector<Variant>& sources, std::vector<Partner>& partners, Flow flow,
+                        Allowance& allowance) {
+  std::vector<std::size_t> misfits(sources.size());
+  std::map<const Variant*, std::size_t> fewest;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const Variant* target = partners[index].variant;
+    if (target == nullptr || target->family != Family::object) continue;
+    allowance.spend(sources[index].weight() + target->weight());
+    misfits[index] = misfit_members(sources[index], *target, flow);
+    std::size_t& least = fewest.try_emplace(target, misfits[index]).first->second;
+    least = std::min(least, misfits[index]);
+  }
+  bool dropped_a_guess = false;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    if (misfits[index] == fewest[partners[index].variant]) continue;
+    dropped_a_guess = dropped_a_guess || partners[index].guessed;
+    partners[index] = {};
+  }
+  return dropped_a_guess;
+}
 
 std::vector<Partner> find_partners(const std::vector<Variant>& sources, const std::vector<Variant>& targets,
                                    Allowance& allowance) {

@@ -4,7 +4,6 @@
 
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
-#include "toolkit/contract/pairing.hpp"
 
 namespace parley::internal::contract {
 namespace {
@@ -30,6 +29,11 @@ Json first_not_in(const std::map<std::string, Json>& these, const std::map<std::
   for (const auto& [text, value] : these)
     if (!those.contains(text)) return value.is_null() ? Json("null") : value;
   return nullptr;
+}
+
+/// Whether a default only says what the absence of a value is taken to mean anyway.
+bool is_blank(const Json& value) {
+  return value.is_null() || value == false || value == "" || value == Json() || value == Json::array();
 }
 
 std::string some_of(const std::vector<std::string>& values) {
@@ -95,14 +99,18 @@ void SchemaDiff::run(const std::string& path) {
 void SchemaDiff::compare(const Step& step) {
   path_ = step.path;
   footing_ = step.footing;
+  in_one_alternative_ = step.in_one_alternative;
   const Expansion before = old_.expand(step.before);
   const Expansion after = new_.expand(step.after);
   std::string obstacle = before.obstacle.empty() ? after.obstacle : before.obstacle;
   if (obstacle.empty()) {
-    compare_notes(before.noted, after.noted);
+    compare_notes(before.noted, after.noted, step.may_be_omitted);
     const Shape& was = old_.shape(before.alternatives);
     const Shape& is = new_.shape(after.alternatives);
-    if (was.exact && is.exact) return compare_shapes(was, is);
+    if (was.exact && is.exact) {
+      compare_shapes(was, is);
+      return;
+    }
     obstacle = "it puts further conditions on a list of values";
   }
   if (!same_without_references(step)) report(Impact::review, "this cannot be compared, because " + obstacle);
@@ -116,7 +124,7 @@ bool SchemaDiff::same_without_references(const Step& step) {
          });
 }
 
-void SchemaDiff::compare_notes(const Conjunction& before, const Conjunction& after) {
+void SchemaDiff::compare_notes(const Conjunction& before, const Conjunction& after, bool may_be_omitted) {
   Notes was = notes_in(before, allowance_);
   Notes is = notes_in(after, allowance_);
   for (const auto& note : is) was[note.first];
@@ -124,8 +132,11 @@ void SchemaDiff::compare_notes(const Conjunction& before, const Conjunction& aft
     const Json lost = first_not_in(old_values, is[keyword]);
     const Json gained = first_not_in(is[keyword], old_values);
     if (lost.is_null() && gained.is_null()) continue;
-    // A call that leaves the input out is still valid, but no longer does the same.
-    const bool new_default = keyword == "default" && input() && !lost.is_null();
+    // A call that leaves the input out is still valid, but may no longer do the same.
+    const auto is_significant = [](const auto& note) { return !is_blank(note.second); };
+    const bool new_default =
+        keyword == "default" && input() && may_be_omitted &&
+        (std::ranges::any_of(old_values, is_significant) || std::ranges::any_of(is[keyword], is_significant));
     const bool harmless = keyword_named(keyword).treatment == Treatment::note && !new_default;
     allowance_.spend(1);
     changes_.push_back({harmless ? Impact::safe : Impact::review, path_, change_sentence(keyword, lost, gained)});
@@ -135,13 +146,28 @@ void SchemaDiff::compare_notes(const Conjunction& before, const Conjunction& aft
 void SchemaDiff::compare_shapes(const Shape& before, const Shape& after) {
   if (!seen_shapes_.emplace(&before, &after, footing_).second) return;
   if (!input() && after.literals.empty() && after.variants.empty() &&
-      !(before.literals.empty() && before.variants.empty()))
-    return report(Impact::breaking, "it is no longer returned");
+      !(before.literals.empty() && before.variants.empty())) {
+    report(Impact::breaking, "it is no longer returned");
+    return;
+  }
 
   // Each alternative of the side that must be the smaller needs a partner that holds it.
   const std::vector<Variant>& sources = (input() ? before : after).variants;
-  const auto partners = find_partners(sources, (input() ? after : before).variants, allowance_);
+  std::vector<Partner> partners = find_partners(sources, (input() ? after : before).variants, allowance_);
+  const bool dropped_a_guess = drop_poor_partners(sources, partners, flow_, allowance_);
+  struct Sharing {
+    std::size_t sources = 0;
+    Names declared{};
+  };
+  std::map<const Variant*, Sharing> sharing;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    Sharing& shared = sharing[partners[index].variant];
+    ++shared.sources;
+    if (!input()) shared.declared.merge(sources[index].declared());
+  }
+
   const Footing footing = footing_;
+  const bool in_one_alternative = in_one_alternative_;
   std::set<const Variant*> paired;
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const auto& [partner, guessed] = partners[index];
@@ -149,15 +175,17 @@ void SchemaDiff::compare_shapes(const Shape& before, const Shape& after) {
     const Variant& source = sources[index];
     paired.insert({&source, partner});
     footing_ = guessed ? std::max(footing, Footing::guessed) : footing;
-    compare_variants(input() ? source : *partner, input() ? *partner : source);
+    in_one_alternative_ = in_one_alternative || sharing[partner].sources > 1;
+    compare_variants(input() ? source : *partner, input() ? *partner : source, sharing[partner].declared);
   }
-  footing_ = footing;
-  const Surplus lost = surplus(before, after, paired);
-  report_surplus(lost, surplus(after, before, paired));
+  footing_ = dropped_a_guess ? std::max(footing, Footing::guessed) : footing;
+  in_one_alternative_ = in_one_alternative;
+  const Surplus lost = surplus(before, after, paired, "one kind of ");
+  report_surplus(lost, surplus(after, before, paired, "another kind of "));
 }
 
-SchemaDiff::Surplus SchemaDiff::surplus(const Shape& shape, const Shape& other,
-                                        const std::set<const Variant*>& paired) {
+SchemaDiff::Surplus SchemaDiff::surplus(const Shape& shape, const Shape& other, const std::set<const Variant*>& paired,
+                                        std::string_view unpaired_kind) {
   Surplus found;
   std::set<Family> listed;
   std::set<Family> open;
@@ -187,7 +215,7 @@ SchemaDiff::Surplus SchemaDiff::surplus(const Shape& shape, const Shape& other,
     allowance_.spend(variant.weight());
     std::string name(variant.type_name());
     if (listed.contains(variant.family)) name = concat("any ", name, " beyond the listed values");
-    if (open.contains(variant.family)) name = concat("one kind of ", name);
+    if (open.contains(variant.family)) name = concat(unpaired_kind, name);
     for (const auto& [tag, value] : variant.tags()) name += excerpt(concat(" (", tag, ": ", value, ")"));
     found.types.insert(name);
     // The listed values may be all that a short range has.
@@ -222,6 +250,7 @@ void SchemaDiff::report_surplus(const Surplus& lost, const Surplus& gained) {
 void SchemaDiff::report(Impact impact, std::string message, const std::string& path) {
   if (footing_ == Footing::opaque || (footing_ == Footing::guessed && impact == Impact::breaking))
     impact = Impact::review;
+  if (in_one_alternative_) message.insert(0, "in one alternative, ");
   changes_.push_back({impact, path, std::move(message)});
 }
 

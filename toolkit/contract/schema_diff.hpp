@@ -4,12 +4,9 @@
 #include <tuple>
 
 #include "parley/diff.hpp"
-#include "toolkit/contract/shape.hpp"
+#include "toolkit/contract/pairing.hpp"
 
 namespace parley::internal::contract {
-
-/// An input may get wider, and an output narrower.
-enum class Flow : std::uint8_t { input, output };
 
 /// A very long path loses its middle, so that depth does not make reports quadratic.
 std::string shortened_path(std::string_view path);
@@ -41,7 +38,10 @@ class SchemaDiff {
     Conjunction after;
     std::string path;
     Footing footing = Footing::firm;
+    bool in_one_alternative = false;  ///< Below one of several alternatives that have the same partner.
+    bool may_be_omitted = false;      ///< It is a member that callers could leave out.
   };
+  using Names = std::set<std::string_view>;
   /// What one side allows and the other does not.
   struct Surplus {
     std::set<std::string> types{};
@@ -51,25 +51,29 @@ class SchemaDiff {
 
   // schema_diff.cpp: which values and alternatives there are.
   void compare(const Step& step);
-  void compare_notes(const Conjunction& before, const Conjunction& after);
+  void compare_notes(const Conjunction& before, const Conjunction& after, bool may_be_omitted);
   void compare_shapes(const Shape& before, const Shape& after);
-  Surplus surplus(const Shape& shape, const Shape& other, const std::set<const Variant*>& paired);
+  Surplus surplus(const Shape& shape, const Shape& other, const std::set<const Variant*>& paired,
+                  std::string_view unpaired_kind);
   void report_surplus(const Surplus& lost, const Surplus& gained);
   bool same_without_references(const Step& step);
 
   // variant_diff.cpp: the constraints of one alternative.
-  void compare_variants(const Variant& before, const Variant& after);
+  /// `still_returned` are the members that any new alternative of `before` declares.
+  void compare_variants(const Variant& before, const Variant& after, const Names& still_returned);
   void compare_bounds(const Variant& before, const Variant& after);
   void compare_listed(std::string_view keyword, const Variant& before, const Variant& after);
   void compare_opaque(const Variant& before, const Variant& after);
   void compare_opaque_values(const Opaque& before, const Opaque& after);
   void compare_items(const Variant& before, const Variant& after);
-  void compare_members(const Variant& before, const Variant& after);
+  Names required_members(const Variant& object, ShapeReader& reader);
+  void compare_members(const Variant& before, const Variant& after, const Names& still_returned);
   void added_member(std::string_view name, const Variant& before, const Variant& after, bool free_form);
-  void compare_other_members(const Variant& before, const Variant& after);
+  void compare_other_members(const Variant& before, const Variant& after, bool free_form);
 
-  void descend(Conjunction before, Conjunction after, std::string path) {
-    steps_.push_back({std::move(before), std::move(after), std::move(path), footing_});
+  void descend(Conjunction before, Conjunction after, std::string path, bool may_be_omitted = false) {
+    steps_.push_back(
+        {std::move(before), std::move(after), std::move(path), footing_, in_one_alternative_, may_be_omitted});
   }
   void report(Impact impact, std::string message, const std::string& path);
   void report(Impact impact, std::string message) { report(impact, std::move(message), path_); }
@@ -90,6 +94,7 @@ class SchemaDiff {
   std::set<std::tuple<Variant, Variant, Footing>> seen_variants_;
   std::string path_;
   Footing footing_ = Footing::firm;
+  bool in_one_alternative_ = false;
   bool at_root_ = true;
 };
 

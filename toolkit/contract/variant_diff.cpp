@@ -14,6 +14,12 @@ std::string bound_text(const Bound& bound, End end) {
   return literal_text(value) + (bound.inclusive ? "" : " (exclusive)");
 }
 
+/// Zod 4 bounds every integer by what JavaScript holds exactly. No such server could use a larger one before.
+bool only_states_javascript_limit(const Bound& one, const Bound& other) {
+  constexpr Bound max_safe_integer{0x1p53L - 1};
+  return std::min(one, other) == max_safe_integer && std::max(one, other) == Bound();
+}
+
 /// Whether a value that meets all of `given` is sure to meet `wanted`.
 bool implied(const std::vector<const Json*>& given, const Json& wanted) {
   return std::ranges::any_of(given, [&](const Json* each) {
@@ -28,7 +34,7 @@ bool has_unique_items(const Variant& array) {
 
 }  // namespace
 
-void SchemaDiff::compare_variants(const Variant& before, const Variant& after) {
+void SchemaDiff::compare_variants(const Variant& before, const Variant& after, const Names& still_returned) {
   allowance_.spend(1 + before.facets.size() + after.facets.size());
   if (!seen_variants_.emplace(before, after, footing_).second) return;
   allowance_.spend(before.weight() + after.weight());
@@ -40,7 +46,7 @@ void SchemaDiff::compare_variants(const Variant& before, const Variant& after) {
     if (keyword_named(keyword).applies_to(before.family)) compare_listed(keyword, before, after);
   compare_opaque(before, after);
   if (before.family == Family::array) compare_items(before, after);
-  if (before.family == Family::object) compare_members(before, after);
+  if (before.family == Family::object) compare_members(before, after, still_returned);
 }
 
 void SchemaDiff::compare_bounds(const Variant& before, const Variant& after) {
@@ -52,8 +58,9 @@ void SchemaDiff::compare_bounds(const Variant& before, const Variant& after) {
     const Bound was = before.bound(end, whole);
     const Bound is = after.bound(end, whole);
     if (was != is)
-      report(if_narrower(is < was), concat(end == End::lower ? "the minimum" : "the maximum", noun, " changed from ",
-                                           bound_text(was, end), " to ", bound_text(is, end)));
+      report(only_states_javascript_limit(was, is) ? Impact::safe : if_narrower(is < was),
+             concat(end == End::lower ? "the minimum" : "the maximum", noun, " changed from ", bound_text(was, end),
+                    " to ", bound_text(is, end)));
   }
 }
 
@@ -98,12 +105,14 @@ void SchemaDiff::compare_opaque(const Variant& before, const Variant& after) {
                     facet.schema->contains("additionalProperties");
            }) > 1;
   };
-  if ((input() ? is : was).empty() && !patterns)
-    return report(Impact::safe, concat("conditions were ", input() ? "removed: " : "added: ", join(keywords)));
-  if (old_.draft_07() != new_.draft_07() || tangled(before) || tangled(after) ||
-      !std::ranges::equal(was, is, {}, &Opaque::label, &Opaque::label))
-    return report(Impact::review, concat("conditions that cannot be compared may have changed: ", join(keywords)));
-  for (std::size_t index = 0; index < was.size(); ++index) compare_opaque_values(was[index], is[index]);
+  if ((input() ? is : was).empty() && !patterns) {
+    report(Impact::safe, concat("conditions were ", input() ? "removed: " : "added: ", join(keywords)));
+  } else if (old_.draft_07() != new_.draft_07() || tangled(before) || tangled(after) ||
+             !std::ranges::equal(was, is, {}, &Opaque::label, &Opaque::label)) {
+    report(Impact::review, concat("conditions that cannot be compared may have changed: ", join(keywords)));
+  } else {
+    for (std::size_t index = 0; index < was.size(); ++index) compare_opaque_values(was[index], is[index]);
+  }
 }
 
 void SchemaDiff::compare_opaque_values(const Opaque& before, const Opaque& after) {
@@ -144,13 +153,25 @@ void SchemaDiff::compare_items(const Variant& before, const Variant& after) {
   }
 }
 
-void SchemaDiff::compare_members(const Variant& before, const Variant& after) {
-  const auto was_required = before.required();
-  const auto is_required = after.required();
+SchemaDiff::Names SchemaDiff::required_members(const Variant& object, ShapeReader& reader) {
+  Names names = object.required();
+  // Generators list an input that has a default as required, and the server fills it in all the same.
+  const auto has_default = [&](std::string_view name) {
+    allowance_.spend(object.facets.size());
+    return std::ranges::any_of(reader.expand(object.member(name)).noted,
+                               [](const Json* schema) { return schema->contains("default"); });
+  };
+  if (input()) std::erase_if(names, has_default);
+  return names;
+}
+
+void SchemaDiff::compare_members(const Variant& before, const Variant& after, const Names& still_returned) {
+  const Names was_required = required_members(before, old_);
+  const Names is_required = required_members(after, new_);
   const auto was_known = before.declared();
   const auto is_declared = after.declared();
   // An object that declares no members invites any, and one with conditions may speak of others there.
-  const bool free_form = (was_known.empty() && !at_root_) || !before.opaque().empty() || footing_ != Footing::firm;
+  const bool free_form = (was_known.empty() && !at_root_) || !before.opaque().empty();
   const bool by_pattern = !before.all("patternProperties").empty();
   auto names = was_known;
   for (const auto* more : {&is_declared, &was_required, &is_required}) names.insert(more->begin(), more->end());
@@ -161,21 +182,25 @@ void SchemaDiff::compare_members(const Variant& before, const Variant& after) {
     const bool required = is_required.contains(name);
     const bool known = was_known.contains(name) || was_required.contains(name);
     if (was_known.contains(name) && !is_declared.contains(name)) {
-      report(Impact::breaking, input() ? "the input was removed" : "the output field was removed", path);
+      if (!still_returned.contains(name)) {
+        report(Impact::breaking, input() ? "the input was removed" : "the output field was removed", path);
+      } else if (was_required.contains(name)) {
+        report(Impact::breaking, "the output field is no longer guaranteed", path);
+      }
     } else if (!known && required && input()) {
       report(Impact::breaking, "there is a new required input", path);
     } else if (!known || (by_pattern && !was_known.contains(name) && is_declared.contains(name))) {
-      added_member(name, before, after, free_form);
+      added_member(name, before, after, free_form || footing_ != Footing::firm);
     } else {
       if (required != was_required.contains(name))
         report(if_narrower(required),
                input() ? (required ? "the input became required" : "the input became optional")
                        : (required ? "the output field is now guaranteed" : "the output field is no longer guaranteed"),
                path);
-      descend(before.member(name), after.member(name), path);
+      descend(before.member(name), after.member(name), path, !was_required.contains(name));
     }
   }
-  compare_other_members(before, after);
+  compare_other_members(before, after, free_form);
 }
 
 void SchemaDiff::added_member(std::string_view name, const Variant& before, const Variant& after, bool free_form) {
@@ -183,20 +208,25 @@ void SchemaDiff::added_member(std::string_view name, const Variant& before, cons
   const Expansion was = old_.expand(before.member(name));
   const bool by_pattern = !before.all("patternProperties").empty();
   const bool maybe_in_use = by_pattern || (input() && free_form && was.allows_anything());
-  if (maybe_in_use && !(input() && new_.expand(after.member(name)).allows_anything()))
-    return report(Impact::review, "this member is now declared, and may have been in use with other values", path);
+  if (maybe_in_use && !(input() && new_.expand(after.member(name)).allows_anything())) {
+    report(Impact::review, "this member is now declared, and may have been in use with other values", path);
+    return;
+  }
   report(Impact::safe, input() ? "there is a new optional input" : "there is a new output field", path);
   if (!was.allows_anything() && !was.allows_nothing()) descend(before.member(name), after.member(name), path);
 }
 
-void SchemaDiff::compare_other_members(const Variant& before, const Variant& after) {
+void SchemaDiff::compare_other_members(const Variant& before, const Variant& after, bool free_form) {
   const bool was_closed = old_.expand(before.member({})).allows_nothing();
   const bool is_closed = new_.expand(after.member({})).allows_nothing();
   const bool was_map = !was_closed && !old_.expand(before.member({})).allows_anything();
   if (was_closed == is_closed || (was_map && !input())) {
     descend(before.member({}), after.member({}), concat(shortened_path(path_), ".*"));
   } else if (is_closed) {
-    report(if_narrower(true), "the object is now closed to undeclared members");
+    // Callers send only declared members, unless the object invited others.
+    Impact impact = before.all("additionalProperties").empty() ? Impact::safe : Impact::review;
+    if (free_form || was_map) impact = Impact::breaking;
+    report(input() ? impact : Impact::safe, "the object is now closed to undeclared members");
   } else {
     report(Impact::safe, "the object is now open to undeclared members");
   }

@@ -29,7 +29,21 @@ const std::vector<Row> input_rows = {
     {"safe", "{'additionalProperties':false}", "{'additionalProperties':true}"},
     {"safe", "{'type':'string','description':'a'}", "{'type':'string','description':'b'}"},
     {"safe", "{'anyOf':[{'type':'string','title':'a'},{'type':'null'}]}", "{'anyOf':[{'type':'string','title':'b'},{'type':'null'}]}"},
-    {"safe", "{'type':'string'}", "{'type':'string','default':'a'}"},
+    {"safe", "{'type':'boolean'}", "{'type':'boolean','default':false}"},
+    {"safe", "{'properties':{'a':{}},'required':['a']}", "{'properties':{'a':{'default':true}}}"},
+    {"safe", "{'type':'integer'}", "{'type':'integer','minimum':-9007199254740991,'maximum':9007199254740991}"},
+    {"safe", "{'properties':{'a':{}}}", "{'properties':{'a':{},'b':{'default':1}},'required':['b']}"},
+    {"safe", "{'properties':{'a':{}}}", "{'properties':{'a':{}},'additionalProperties':false}"},
+    {"none", "{'properties':{'a':{'default':1}}}", "{'properties':{'a':{'default':1}},'required':['a']}"},
+    {"review", "{'type':'boolean'}", "{'type':'boolean','default':true}"},
+    {"review", "{'type':'string'}", "{'type':'string','default':'a'}"},
+    {"review", "{'type':'boolean','default':true}", "{'type':'boolean'}"},
+    {"review", "{'properties':{'a':{}},'additionalProperties':true}", "{'properties':{'a':{}},'additionalProperties':false}"},
+    {"breaking", "{'type':'integer'}", "{'type':'integer','minimum':9007199254740991}"},
+    {"breaking", "{'type':'integer','maximum':9223372036854775807}", "{'type':'integer','maximum':9007199254740991}"},
+    {"breaking", "{'properties':{'a':{'default':1}},'required':['a']}", "{'properties':{'a':{}},'required':['a']}"},
+    {"breaking", "{'type':'object'}", "{'type':'object','additionalProperties':false}"},
+    {"breaking", "{'properties':{'a':{}},'additionalProperties':{'type':'string'}}", "{'properties':{'a':{}},'additionalProperties':false}"},
     {"safe", "{'type':'string','not':{'const':'a'}}", "{'type':'string'}"},
     {"safe", "{'type':'integer','not':{'const':1,'title':'a'}}", "{'type':'integer','not':{'const':1,'title':'b'}}"},
     {"safe", "{'oneOf':[{'const':'a'},{'const':'b'}]}", "{'oneOf':[{'const':'a'},{'const':'b'},{'const':'c'}]}"},
@@ -59,7 +73,6 @@ const std::vector<Row> input_rows = {
     {"breaking", "{'properties':{'a':{}}}", "{'properties':{'a':{},'b':{}},'required':['b']}"},
     {"breaking", "{'properties':{'a':{}}}", "{'properties':{}}"},
     {"breaking", "{'properties':{'a':{}}}", "{'properties':{'b':{}}}"},
-    {"breaking", "{'properties':{'a':{}}}", "{'properties':{'a':{}},'additionalProperties':false}"},
     {"breaking", "{'additionalProperties':{'type':'string'}}", "{'additionalProperties':{'type':'string'},'properties':{'n':{'type':'integer'}}}"},
     {"breaking", "{'required':['a']}", "{'required':['a'],'properties':{'a':{'type':'string'}}}"},
     {"breaking", "{'items':{'anyOf':[{'properties':{'a':{'enum':[1,2]}}},{'type':'null'}]}}", "{'items':{'anyOf':[{'properties':{'a':{'enum':[1]}}},{'type':'null'}]}}"},
@@ -105,6 +118,8 @@ const std::vector<Row> output_rows = {
     {"safe", "{'type':'number'}", "{'type':'integer','minimum':0}"},
     {"safe", "{'properties':{'a':{}}}", "{'properties':{'a':{}},'required':['a']}"},
     {"breaking", "{'properties':{'a':{}}}", "{'properties':{}}"},
+    {"safe", "{'type':'integer','maximum':9007199254740991}", "{'type':'integer'}"},
+    {"safe", "{'type':'object','properties':{'a':{},'b':{}}}", "{'type':'object','anyOf':[{'properties':{'a':{}}},{'properties':{'b':{},'c':{}}}]}"},
     {"breaking", "{'properties':{'a':{}}}", "{'properties':{'a':false}}"},
     {"breaking", "{'properties':{'a':{}},'required':['a']}", "{'properties':{'a':{}}}"},
     {"breaking", "{'type':'string'}", "{'type':['string','null']}"},
@@ -218,6 +233,20 @@ TEST_CASE("each change has a path and a sentence, and the worst come first") {
   CHECK(found.text() ==
         "breaking tools.t.input[\"a b\"][].c: it no longer accepts 2\n"
         "safe tools.t.input.a: there is a new optional input\n");
+}
+
+TEST_CASE("an alternative that a union gains or loses is reported as one") {
+  const Json media =
+      loose("{'type':'object','properties':{'type':{'enum':['image','audio']},'data':{}},'required':['type','data']}");
+  const Json link =
+      loose("{'type':'object','properties':{'type':{'const':'link'},'uri':{}},'required':['type','uri']}");
+  const Json either = {{"anyOf", Json::array({media, link})}};
+  CHECK(diff(returning(media), returning(either)).text() ==
+        "breaking tools.t.output: it may now return another kind of object (type: \"link\")\n");
+  CHECK(diff(returning(either), returning(media)).text() ==
+        "safe tools.t.output: it no longer returns one kind of object (type: \"link\")\n");
+  CHECK(diff(taking(either), taking(media)).text() ==
+        "breaking tools.t.input: it no longer accepts one kind of object (type: \"link\")\n");
 }
 
 TEST_CASE("references that fan out, run deep or go round are compared without blowing up") {
