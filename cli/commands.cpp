@@ -22,7 +22,7 @@ std::span<const Command> commands() {
       {"snapshot", "", 0, 0, "Print the server's contract", snapshot_command},
       {"diff", "OLD.json [NEW.json]", 1, 2, "Compare a snapshot with another, or with the server", diff_command},
       {"check", "", 0, 0, "Find out whether the server tells the truth", check_command},
-      {"run", "FILE", 1, 1, "Make many calls with expectations, on one connection", run_command},
+      {"run", "FILE", 1, 1, "Run a scenario of calls and expectations", run_command},
       {"login", "", 0, 0, "Authorize in a browser, and keep the tokens", login_command},
   });
   return table;

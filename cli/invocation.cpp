@@ -65,6 +65,13 @@ void add_command_options(CLI::App& app, Invocation& given) {
   app.add_option("--count", given.count, "watch: stop after this many updates")
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
+  app.add_option("--repeat", given.repeat, "run: make it a load test of this many runs")
+      ->check(CLI::Range(1, 1'000'000'000).description(""))
+      ->type_name("N");
+  app.add_option("--concurrency", given.concurrency, "run: with this many runs at once")
+      ->check(CLI::Range(1, 1000).description(""))
+      ->type_name("N");
+  add_repeatable(app, "--threshold", given.thresholds, "NAME=LIMIT", "run: demand p95=200ms, failed=1% or rate=500");
   add_repeatable(app, "--scope", given.scopes, "SCOPE", "login: ask for this scope");
   app.add_option("--callback-port", given.callback_port, "login: receive the browser on this port")->type_name("PORT");
 }

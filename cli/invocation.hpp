@@ -47,6 +47,9 @@ struct Invocation {
   std::string client_id{};
   std::vector<std::string> scopes{};
   std::uint16_t callback_port = 0;
+  std::optional<std::size_t> repeat{};
+  std::optional<std::size_t> concurrency{};
+  std::vector<std::string> thresholds{};
 
   /// How many ways of reaching a server were given.
   [[nodiscard]] int targets() const;

@@ -4,8 +4,6 @@
 #include <array>
 #include <bit>
 #include <cstdio>
-#include <numeric>
-#include <utility>
 
 namespace parley::cli {
 namespace {
@@ -39,18 +37,6 @@ std::size_t columns_for(char32_t code) {
                                   {0x1F300, 0x1FAFF},
                                   {0x20000, 0x3FFFD}});
   return wide ? 2 : 1;
-}
-
-std::size_t edits_between(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 1; at < row.size(); ++at)
-      diagonal =
-          std::exchange(row[at], std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == to[at - 1] ? 0 : 1)}));
-  }
-  return row.back();
 }
 
 }  // namespace
@@ -105,23 +91,6 @@ std::string lower_case(std::string_view text) {
   for (char& c : lower)
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   return lower;
-}
-
-std::string suggestion(std::string_view typed, const std::vector<std::string>& known) {
-  constexpr std::size_t longest = 128;
-  const std::string wanted = lower_case(typed.substr(0, longest));
-  const std::size_t close = std::max<std::size_t>(2, wanted.size() / 3);
-  const std::string* best = nullptr;
-  std::size_t least = close + 1;
-  for (const std::string& name : known) {
-    const std::string candidate = lower_case(std::string_view(name).substr(0, longest));
-    std::size_t edits = edits_between(wanted, candidate);
-    if (edits >= wanted.size()) continue;
-    if (wanted.size() > 2 && candidate.find(wanted) != std::string::npos) edits = std::min(edits, close);
-    if (edits < least) best = &name;
-    least = std::min(least, edits);
-  }
-  return best == nullptr ? "" : " Did you mean " + brief(*best) + "?";
 }
 
 }  // namespace parley::cli

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "parley/json.hpp"
+#include "parley/user_input.hpp"
 
 namespace parley::cli {
 
@@ -22,7 +23,5 @@ std::string brief(const Json& value);
 /// "1 tool", "2 tools".
 std::string counted(std::size_t count, std::string_view noun);
 std::string lower_case(std::string_view text);
-/// " Did you mean ...?" with the closest of `known`, or nothing when none is close.
-std::string suggestion(std::string_view typed, const std::vector<std::string>& known);
 
 }  // namespace parley::cli

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -89,17 +88,6 @@ Json typed_by(std::string_view text, const Schemas& given, const Json& root, boo
 }
 
 }  // namespace
-
-Duration parse_duration(const std::string& text) {
-  const std::map<std::string, double> units{{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"min", 6e4}, {"h", 3.6e6}};
-  constexpr double longest = 1e12;
-  double amount = 0;
-  const char* rest = std::from_chars(text.data(), text.data() + text.size(), amount).ptr;
-  const auto unit = units.find(lower_case(rest));
-  if (unit == units.end() || std::isnan(amount) || amount <= 0)
-    throw UsageError(brief(text) + " is not a time such as 30, 1.5s, 500ms or 2m");
-  return Duration(static_cast<Duration::rep>(std::ceil(std::min(amount * unit->second, longest))));
-}
 
 Json typed_value(std::string_view text, const Json& schema, const Json& root) {
   return typed_by(text, {&schema}, root, false);

@@ -3,13 +3,10 @@
 #include <span>
 #include <string>
 
-#include "parley/call.hpp"
+#include "parley/user_input.hpp"
 
 // From typed words to values. Each throws `UsageError`.
 namespace parley::cli {
-
-/// Seconds, or a number with ms, s, m or h.
-Duration parse_duration(const std::string& text);
 
 /// The text as a value of the type that `schema`, a part of `root`, asks for. With no type to go by, it is JSON if it
 /// reads as JSON. What fits no type stays a string, for the validator to complain of.
