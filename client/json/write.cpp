@@ -147,6 +147,16 @@ void JsonWriter::next_line() {
 }
 
 void JsonWriter::string(std::string_view text) {
+  // Most strings are keys and names, for which the rest of this is all overhead.
+  if (text.size() < StringChunk::size &&
+      std::ranges::all_of(text, [](unsigned char byte) { return is_plain_ascii[byte]; })) {
+    char* out = room(text.size() + 2);
+    *out++ = '"';
+    for (const char byte : text) *out++ = byte;
+    *out = '"';
+    size_ += text.size() + 2;
+    return;
+  }
   const std::size_t start = size_;
   if (text.size() > writer_step) buffer_.reserve(size_ + text.size() + text.size() / 8 + 2 * writer_step);
   unsigned non_ascii = 0;

@@ -42,6 +42,11 @@ class [[nodiscard]] Async {
         if (const Job done = std::move(self.promise().on_done)) done();
       }
     };
+    static void* operator new(std::size_t bytes) { return FrameCache::take(Loop::current_frames(), bytes); }
+    static void operator delete(void* frame, std::size_t bytes) noexcept {
+      FrameCache::give(Loop::current_frames(), frame, bytes);
+    }
+
     Async get_return_object() noexcept { return Async(std::coroutine_handle<promise_type>::from_promise(*this)); }
     std::suspend_always initial_suspend() noexcept { return {}; }
     Finish final_suspend() noexcept { return {}; }

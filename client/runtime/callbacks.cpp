@@ -119,10 +119,10 @@ void Dispatcher::run_guarded(const Job& callback) const noexcept {
   }
 }
 
-bool CallbackLane::push(Job callback, std::size_t bytes) {
-  // The entry, its closures and the allocator's headers, as measured for a log message.
+bool CallbackLane::push(Job callback, std::size_t bytes, std::shared_ptr<const void> owner) {
+  // The entry, its closures and the allocator's headers.
   constexpr std::size_t overhead = 512;
-  return enqueue({std::move(callback), bytes == 0 ? 0 : bytes + overhead});
+  return enqueue({std::move(owner), std::move(callback), bytes == 0 ? 0 : bytes + overhead});
 }
 
 void CallbackLane::push_result(Job callback) { enqueue({.callback = std::move(callback), .is_result = true}); }
@@ -131,9 +131,8 @@ bool CallbackLane::enqueue(Queued entry) {
   std::unique_lock lock(mutex_);
   if (entry.bytes != 0 && bytes_ > max_bytes_) return false;
   bytes_ += entry.bytes;
-  const bool was_idle = !queue_;
-  if (was_idle) queue_.emplace();
-  queue_->push_back(std::move(entry));
+  queue_.push_back(std::move(entry));
+  const bool was_idle = !std::exchange(busy_, true);
   lock.unlock();
   if (was_idle) dispatch_turn();
   return true;
@@ -153,32 +152,29 @@ void CallbackLane::dispatch_turn() {
 }
 
 void CallbackLane::discard() noexcept {
-  std::optional<std::deque<Queued>> destroyed_unlocked;
+  const std::vector<Queued> begun = std::exchange(batch_, {});
+  std::vector<Queued> destroyed_unlocked;
   const std::lock_guard lock(mutex_);
   destroyed_unlocked.swap(queue_);
   bytes_ = 0;
+  busy_ = false;
 }
 
 void CallbackLane::take_turn() {
-  // Short enough that a UI loop, or another client on the same thread, gets on with its work during a flood.
-  constexpr std::chrono::milliseconds turn_length{1};
-  const TimePoint end = Clock::now() + turn_length;
-  std::unique_lock lock(mutex_);
-  while (!queue_->empty() && Clock::now() < end) {
-    Queued next = std::move(queue_->front());
-    queue_->pop_front();
-    lock.unlock();
-    if (next.is_result) {
-      next.callback();
-    } else {
-      dispatcher_->run(next.callback);
-    }
-    next.callback = nullptr;
-    lock.lock();
-    bytes_ -= next.bytes;
+  if (batch_.empty()) {
+    const std::lock_guard lock(mutex_);
+    batch_.swap(queue_);
+    next_in_batch_ = 0;
   }
-  if (queue_->empty()) {
-    queue_.reset();
+  std::size_t freed = 0;
+  dispatcher_->scope_.promise();
+  dispatcher_->scope_.run_promised([&] { freed = run_batch(); });
+  if (next_in_batch_ == batch_.size()) batch_ = std::vector<Queued>();
+
+  std::unique_lock lock(mutex_);
+  bytes_ -= freed;
+  busy_ = !batch_.empty() || !queue_.empty();
+  if (!busy_) {
     emptied_.notify_all();
     return;
   }
@@ -186,10 +182,24 @@ void CallbackLane::take_turn() {
   dispatch_turn();
 }
 
+/// Returns the bytes that it freed.
+std::size_t CallbackLane::run_batch() {
+  // Short enough that a UI loop, or another client on the same thread, gets on with its work during a flood.
+  constexpr std::chrono::milliseconds turn_length{1};
+  const TimePoint end = Clock::now() + turn_length;
+  std::size_t freed = 0;
+  do {
+    const Queued next = std::move(batch_[next_in_batch_++]);
+    if (next.is_result || !dispatcher_->scope_.closed()) dispatcher_->run_guarded(next.callback);
+    freed += next.bytes;
+  } while (next_in_batch_ != batch_.size() && Clock::now() < end);
+  return freed;
+}
+
 void CallbackLane::flush(Duration limit) {
   if (dispatcher_->has_executor() || Loop::current() != nullptr) return;
   std::unique_lock lock(mutex_);
-  emptied_.wait_until(lock, Loop::after(Clock::now(), limit), [&] { return !queue_; });
+  emptied_.wait_until(lock, Loop::after(Clock::now(), limit), [&] { return !busy_; });
 }
 
 }  // namespace parley::internal

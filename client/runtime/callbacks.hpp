@@ -2,7 +2,6 @@
 #pragma once
 
 #include <condition_variable>
-#include <deque>
 #include <exception>
 #include <mutex>
 #include <string>
@@ -20,6 +19,7 @@ class CallbackScope {
  public:
   /// Runs the callback, unless the scope is closed.
   void run(const Job& callback);
+  [[nodiscard]] bool closed() const noexcept { return closed_.load(std::memory_order_relaxed); }
   /// Makes `close` wait for a callback that runs even in a closed scope. `run_promised` must follow.
   void promise();
   void run_promised(const Job& callback);
@@ -38,7 +38,7 @@ class CallbackScope {
   std::condition_variable changed_;
   int unfinished_ = 0;
   int closing_others_ = 0;  ///< How many of those wait in another scope's `close`.
-  bool closed_ = false;
+  std::atomic<bool> closed_{false};
 };
 
 /// Where the callbacks of one client or hub run: on the application's executor, or else on the shared workers.
@@ -63,6 +63,7 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
   void close();
 
  private:
+  friend class CallbackLane;
   void run_guarded(const Job& callback) const noexcept;
 
   const std::shared_ptr<Loop> loop_;
@@ -79,7 +80,8 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
       : dispatcher_(std::move(dispatcher)), max_bytes_(max_bytes) {}
 
   /// Queues a callback that holds `bytes` of data. Refuses it when the lane is full, unless `bytes` is zero.
-  bool push(Job callback, std::size_t bytes = 0);
+  /// `owner` is kept alive for it.
+  bool push(Job callback, std::size_t bytes = 0, std::shared_ptr<const void> owner = {});
   /// Queues a job from `Dispatcher::as_result` behind the others.
   void push_result(Job callback);
   /// Waits for the queue to empty, where that cannot mean waiting for this very thread.
@@ -87,6 +89,7 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
 
  private:
   struct Queued {
+    std::shared_ptr<const void> owner{};
     Job callback;
     std::size_t bytes = 0;
     bool is_result = false;
@@ -95,14 +98,20 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
   bool enqueue(Queued entry);
   void dispatch_turn();
   void take_turn();
+  std::size_t run_batch();
   void discard() noexcept;
 
   const std::shared_ptr<Dispatcher> dispatcher_;
   const std::size_t max_bytes_;
   std::mutex mutex_;
   std::condition_variable emptied_;
-  std::optional<std::deque<Queued>> queue_;  ///< Present while a turn is dispatched or under way.
+  std::vector<Queued> queue_;
   std::size_t bytes_ = 0;
+  bool busy_ = false;  ///< A turn is dispatched or under way.
+
+  // Only the turn touches these, so it takes no lock for each callback.
+  std::vector<Queued> batch_;
+  std::size_t next_in_batch_ = 0;
 };
 
 }  // namespace parley::internal

@@ -45,6 +45,10 @@ void Watch::expect_more_input() noexcept {
 
 Loop* Loop::current() noexcept { return loop_on_this_thread; }
 
+FrameCache* Loop::current_frames() noexcept {
+  return loop_on_this_thread != nullptr ? &loop_on_this_thread->frames_ : nullptr;
+}
+
 Loop::Presence::Presence(Loop& loop) noexcept {
   assert(loop_on_this_thread == nullptr);
   loop_on_this_thread = &loop;

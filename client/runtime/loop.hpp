@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "client/base/clock.hpp"
+#include "client/runtime/frame_cache.hpp"
 #include "client/runtime/poller.hpp"
 
 namespace parley::internal {
@@ -91,6 +92,8 @@ class Loop : public std::enable_shared_from_this<Loop> {
 
   /// The loop that this thread is on, or null.
   [[nodiscard]] static Loop* current() noexcept;
+  /// The frame cache of that loop, or null.
+  [[nodiscard]] static FrameCache* current_frames() noexcept;
   /// A loop for one more connection. On a loop, it is that one's `sibling`.
   [[nodiscard]] static std::shared_ptr<Loop> create();
   /// The time after a delay, which may be as long as `milliseconds::max()`.
@@ -149,7 +152,10 @@ class Loop : public std::enable_shared_from_this<Loop> {
   [[nodiscard]] std::optional<TimePoint> next_timer() const noexcept;
   /// What the watches wait for. It lasts until the next call.
   [[nodiscard]] std::span<Interest> interests();
-  void free_read_buffer() noexcept { read_buffer_.reset(); }
+  void free_buffers() noexcept {
+    read_buffer_.reset();
+    frames_.clear();
+  }
 
  private:
   friend class Timer;
@@ -163,6 +169,7 @@ class Loop : public std::enable_shared_from_this<Loop> {
   std::vector<Watch*> polled_;  ///< A watch that stops takes itself out.
   std::vector<Job> deferred_;
   std::vector<Job> running_;
+  FrameCache frames_;
   std::unique_ptr<char[]> read_buffer_;  // NOLINT(*-avoid-c-arrays): a container would touch every page.
 };
 

@@ -82,23 +82,26 @@ class RunningCall : public detail::Pending, public std::enable_shared_from_this<
   bool begun_ = false;
 };
 
-/// A running call of the kind `Base`, with its body and its value.
-template <class T, class Base = RunningCall>
+/// A running call of the kind `Base`, with its body and its value. `make_body(call)` runs on the loop, whose frame
+/// cache then serves the whole call.
+template <class T, class Base, class MakeBody>
 class CallOf final : public Base {
  public:
-  using Base::Base;
-
-  Async<T> body;
+  template <class... Arguments>
+  explicit CallOf(MakeBody make_body, Arguments&&... for_base)
+      : Base(std::forward<Arguments>(for_base)...), make_body_(std::move(make_body)) {}
 
  private:
   void start_body() override {
-    body.start([this] {
+    body_ = (*make_body_)(*this);
+    make_body_.reset();
+    body_.start([this] {
       std::exception_ptr error;
       try {
         if constexpr (std::is_void_v<T>) {
-          body.result();
+          body_.result();
         } else {
-          value_.emplace(body.result());
+          value_.emplace(body_.result());
         }
       } catch (...) {
         error = std::current_exception();
@@ -106,9 +109,14 @@ class CallOf final : public Base {
       this->end(std::move(error), false);
     });
   }
-  void drop_body() noexcept override { body = {}; }
+  void drop_body() noexcept override {
+    make_body_.reset();
+    body_ = {};
+  }
   void* stored_value() override { return value_ ? &*value_ : nullptr; }
 
+  std::optional<MakeBody> make_body_;
+  Async<T> body_;
   std::optional<std::conditional_t<std::is_void_v<T>, std::monostate, T>> value_;
 };
 
@@ -116,8 +124,9 @@ class CallOf final : public Base {
 template <class T>
 Call<T> start_call(std::shared_ptr<Dispatcher> dispatcher, std::string_view label, Async<T> body,
                    std::stop_token stop = {}) {
-  auto call = std::make_shared<CallOf<T>>(std::move(dispatcher), label, std::move(stop));
-  call->body = std::move(body);
+  auto make_body = [body = std::move(body)](RunningCall& /*call*/) mutable { return std::move(body); };
+  auto call = std::make_shared<CallOf<T, RunningCall, decltype(make_body)>>(std::move(make_body), std::move(dispatcher),
+                                                                            label, std::move(stop));
   call->submit();
   return Call<T>(std::move(call));
 }

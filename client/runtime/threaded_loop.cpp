@@ -64,9 +64,16 @@ class ThreadedLoop final : public Loop {
     if (!queue) queue = std::make_shared<WorkQueue>(width_of(kind));
     const std::shared_ptr<WorkQueue> kept = queue;
     WorkerPool& pool = scheduler_->pool();
+    const bool on_loop = running_here();
     // The job may hold the last reference to this loop.
     lock.unlock();
     pool.push(kept, std::move(job));
+    // The driver wakes a worker once for a whole batch.
+    if (on_loop) {
+      queued_work_ = true;
+    } else {
+      pool.start_queued_work();
+    }
   }
 
   void wait(const std::atomic<bool>& done, TimePoint deadline) override {
@@ -119,6 +126,7 @@ class ThreadedLoop final : public Loop {
       case Step::queue_turn:
         if (!turns_) turns_ = std::make_shared<WorkQueue>(1);
         scheduler_->pool().push(turns_, [loop = self()] { loop->drive_as_worker(); });
+        scheduler_->pool().start_queued_work();
         break;
       case Step::check_later:
         scheduler_->reactor().after_tick(state_.recent_drives(), reporting([](ThreadedLoop& loop) {
@@ -138,7 +146,7 @@ class ThreadedLoop final : public Loop {
   // An idle connection holds no descriptor or buffer of the loop's.
   void free_resources() noexcept {
     poller_.reset();
-    free_read_buffer();
+    free_buffers();
   }
 
   void park() {
@@ -189,7 +197,7 @@ class ThreadedLoop final : public Loop {
       const Presence here(*this);
       for (const Job& job : batch_) job();
       batch_.clear();
-      run_deferred();
+      finish_batch();
     }
     lock.lock();
   }
@@ -223,8 +231,13 @@ class ThreadedLoop final : public Loop {
       next_poll_ = present + longest_without_poll;
       any |= run_ready_watches(*poller_, std::chrono::ceil<std::chrono::milliseconds>(until - present));
     }
-    run_deferred();
+    finish_batch();
     return any;
+  }
+
+  void finish_batch() {
+    run_deferred();
+    if (std::exchange(queued_work_, false)) scheduler_->pool().start_queued_work();
   }
 
   const Scheduler::Use scheduler_;
@@ -242,6 +255,7 @@ class ThreadedLoop final : public Loop {
   // Only the driver touches these.
   std::vector<Job> batch_;
   TimePoint next_poll_;
+  bool queued_work_ = false;
 };
 
 }  // namespace

@@ -23,9 +23,7 @@ thread_local WorkerPool* pool_of_this_worker = nullptr;
 }  // namespace
 
 WorkerPool::Blocking::Blocking() : pool_(std::exchange(pool_of_this_worker, nullptr)) {
-  if (pool_ == nullptr || !pool_->has_waiting_work()) return;
-  const Lock lock(pool_->mutex_);
-  pool_->summon_worker();
+  if (pool_ != nullptr) pool_->start_queued_work();
 }
 
 WorkerPool::Blocking::~Blocking() { pool_of_this_worker = pool_; }
@@ -33,17 +31,21 @@ WorkerPool::Blocking::~Blocking() { pool_of_this_worker = pool_; }
 void WorkerPool::push(const std::shared_ptr<WorkQueue>& queue, Job job) {
   const Lock lock(mutex_);
   queue->jobs.push_back(std::move(job));
-  // A worker runs what it queues itself, which saves a wake-up. If it does not come back, the check finds out.
-  if (join_line(queue) && pool_of_this_worker != this) summon_worker();
+  join_line(queue);
 }
 
-bool WorkerPool::join_line(const std::shared_ptr<WorkQueue>& queue) {
-  if (queue->in_line || !queue->can_start_job()) return false;
+void WorkerPool::start_queued_work() {
+  if (pool_of_this_worker == this || !has_waiting_work()) return;
+  const Lock lock(mutex_);
+  if (summons_ < line_.size()) summon_worker();
+}
+
+void WorkerPool::join_line(const std::shared_ptr<WorkQueue>& queue) {
+  if (queue->in_line || !queue->can_start_job()) return;
   queue->in_line = true;
   line_.push_back(queue);
   has_waiting_work_.store(true, std::memory_order_relaxed);
   check_later();
-  return true;
 }
 
 // A queue stays in line while a worker is at it, and that worker may empty it.

@@ -44,8 +44,10 @@ class WorkerPool {
 
   WorkerPool(std::size_t usual_threads, Ticker ticker) : usual_threads_(usual_threads), ticker_(std::move(ticker)) {}
 
-  /// The job must not throw.
+  /// The job must not throw. It starts within a tick or two, or at once if `start_queued_work` follows.
   void push(const std::shared_ptr<WorkQueue>& queue, Job job);
+  /// Wakes a worker, unless this thread is one: it then runs what it has queued itself, which saves the wake-up.
+  void start_queued_work();
   /// Whether a queue waits for a thread.
   [[nodiscard]] bool has_waiting_work() const noexcept { return has_waiting_work_.load(std::memory_order_relaxed); }
 
@@ -58,7 +60,7 @@ class WorkerPool {
   using Lock = std::unique_lock<std::mutex>;
   using Threads = std::list<std::thread>;
 
-  bool join_line(const std::shared_ptr<WorkQueue>& queue);
+  void join_line(const std::shared_ptr<WorkQueue>& queue);
   void drop_idle_queues();
   void summon_worker();
   void start_worker();

@@ -67,7 +67,7 @@ void Observers::queue_output(std::string text) {
 }
 
 bool Observers::queue(CallbackLane& lane, Job callback, std::size_t bytes) {
-  if (lane.push([alive = shared_from_this(), callback = std::move(callback)] { callback(); }, bytes)) return true;
+  if (lane.push(std::move(callback), bytes, shared_from_this())) return true;
   if (!dropping_.exchange(true)) {
     diagnostic({DiagnosticKind::callbacks_dropped,
                 "a callback is too slow, so events past limits.callback_queue_bytes are being dropped"});

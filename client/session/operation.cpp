@@ -142,7 +142,8 @@ void Operation::resume() {
 }
 
 bool Operation::wants_progress() const {
-  return !progress_->dropped && !options_.stop.stop_requested() && loop().now() < progress_->wanted_until.load();
+  const TimePoint until = progress_->wanted_until;
+  return !progress_->dropped && !options_.stop.stop_requested() && (until == TimePoint::max() || loop().now() < until);
 }
 
 void Operation::on_progress(const Json& params) {

@@ -154,8 +154,11 @@ template <class T, class... Parameters, class... Arguments>
 std::shared_ptr<Operation> launch(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options,
                                   Operation::Role role, Async<T> (*body)(Operation&, Parameters...),
                                   Arguments&&... arguments) {
-  auto operation = std::make_shared<CallOf<T, Operation>>(std::move(session), label, std::move(options), role);
-  operation->body = body(*operation, std::forward<Arguments>(arguments)...);
+  auto make_body = [body, ... kept = std::forward<Arguments>(arguments)](Operation& call) mutable {
+    return body(call, std::move(kept)...);
+  };
+  auto operation = std::make_shared<CallOf<T, Operation, decltype(make_body)>>(std::move(make_body), std::move(session),
+                                                                               label, std::move(options), role);
   operation->submit();
   return operation;
 }

@@ -129,7 +129,7 @@ class PosixChild final : public Child, public std::enable_shared_from_this<Posix
 
   void end(Stream stream) {
     pipe_of(stream).close();
-    exit_watch_->expect_exit();
+    if (!output_.is_open() && !errors_.is_open()) exit_watch_->expect_exit();
     events_->on_output_end(stream);
   }
 

@@ -11,7 +11,9 @@
 namespace parley::internal {
 namespace {
 
-constexpr std::chrono::milliseconds first_poll{1};
+// A process that ends within this time is reaped by its own loop, which saves two trips to the reactor's thread.
+constexpr std::chrono::milliseconds short_life{10};
+constexpr std::chrono::milliseconds shortest_poll_gap{1};
 // A server that dies while a descendant holds its pipes is noticed no later than this.
 constexpr std::chrono::milliseconds longest_poll_gap{250};
 
@@ -22,16 +24,31 @@ ExitStatus exit_status_of(int status) {
 }  // namespace
 
 ExitWatch::ExitWatch(Loop& loop, pid_t pid, Report on_exit)
-    : loop_(loop.shared_from_this()), pid_(pid), on_exit_(std::move(on_exit)), poll_timer_(loop) {}
+    : loop_(loop.shared_from_this()), pid_(pid), on_exit_(std::move(on_exit)), timer_(loop) {}
 
 std::shared_ptr<ExitWatch> ExitWatch::start(Loop& loop, pid_t pid, Report on_exit) {
   auto watch = std::make_shared<ExitWatch>(loop, pid, std::move(on_exit));
-  if (Reactor* const reactor = loop.reactor()) {
-    boost::asio::post(reactor->context(), [watch, reactor] { watch->wait_in_reactor(*reactor); });
-  } else {
-    watch->poll_after(first_poll);
-  }
+  watch->check_after(short_life);
   return watch;
+}
+
+void ExitWatch::expect_exit() {
+  if (timer_.running()) check_after(std::chrono::milliseconds(0));
+}
+
+void ExitWatch::check_after(std::chrono::milliseconds delay) {
+  timer_.start(delay, [self = shared_from_this(), delay] {
+    int status = 0;
+    const pid_t reaped = ::waitpid(self->pid_, &status, WNOHANG);
+    Reactor* const reactor = self->reactor_refused_ ? nullptr : self->loop_->reactor();
+    if (reaped != 0) {
+      self->on_exit_(reaped < 0 ? ExitStatus{} : exit_status_of(status));
+    } else if (reactor != nullptr) {
+      boost::asio::post(reactor->context(), [self, reactor] { self->wait_in_reactor(*reactor); });
+    } else {
+      self->check_after(std::clamp(2 * delay, shortest_poll_gap, longest_poll_gap));
+    }
+  });
 }
 
 void ExitWatch::wait_in_reactor(Reactor& reactor) {
@@ -41,7 +58,10 @@ void ExitWatch::wait_in_reactor(Reactor& reactor) {
     process = std::make_shared<boost::process::v2::process>(context.get_executor(), pid_);
   } catch (const boost::system::system_error&) {
     // Some containers refuse `pidfd_open`. The alternative to polling would be to take over SIGCHLD.
-    loop_->post([self = shared_from_this()] { self->poll_after(first_poll); });
+    loop_->post([self = shared_from_this()] {
+      self->reactor_refused_ = true;
+      self->check_after(shortest_poll_gap);
+    });
     return;
   }
   // Asio may have given the new descriptor the record of a closed one whose event is still queued. Boost would take
@@ -52,22 +72,6 @@ void ExitWatch::wait_in_reactor(Reactor& reactor) {
       process->detach();
       self->loop_->post([self, status] { self->on_exit_(status); });
     });
-  });
-}
-
-void ExitWatch::expect_exit() {
-  if (poll_timer_.running()) poll_after(first_poll);
-}
-
-void ExitWatch::poll_after(std::chrono::milliseconds delay) {
-  poll_timer_.start(delay, [self = shared_from_this(), delay] {
-    int status = 0;
-    const pid_t reaped = ::waitpid(self->pid_, &status, WNOHANG);
-    if (reaped == 0) {
-      self->poll_after(std::min(2 * delay, longest_poll_gap));
-    } else {
-      self->on_exit_(reaped < 0 ? ExitStatus{} : exit_status_of(status));
-    }
   });
 }
 

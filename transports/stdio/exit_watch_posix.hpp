@@ -15,17 +15,18 @@ class ExitWatch : public std::enable_shared_from_this<ExitWatch> {
   static std::shared_ptr<ExitWatch> start(Loop& loop, pid_t pid, Report on_exit);
   ExitWatch(Loop& loop, pid_t pid, Report on_exit);
 
-  /// On the loop: the process has closed a stream, so it is probably about to exit.
+  /// On the loop: the process has closed its streams, so it is probably about to exit.
   void expect_exit();
 
  private:
   void wait_in_reactor(Reactor& reactor);
-  void poll_after(std::chrono::milliseconds delay);
+  void check_after(std::chrono::milliseconds delay);
 
   const std::shared_ptr<Loop> loop_;
   const pid_t pid_;
   const Report on_exit_;
-  Timer poll_timer_;
+  Timer timer_;
+  bool reactor_refused_ = false;
 };
 
 }  // namespace parley::internal

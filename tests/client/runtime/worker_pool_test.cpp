@@ -10,6 +10,10 @@ using internal::WorkQueue;
 /// A pool of one usual thread, whose ticks come when the test says.
 struct HandTickedPool {
   ~HandTickedPool() { CHECK(pool.stop(std::chrono::seconds(30))); }
+  void push(const std::shared_ptr<WorkQueue>& queue, internal::Job job) {
+    pool.push(queue, std::move(job));
+    pool.start_queued_work();
+  }
   void tick() { checks.wait(++ticks)(); }
 
   Events<internal::Job> checks;
@@ -23,9 +27,9 @@ TEST_CASE("queues take turns on one thread") {
   Events<int> go;
   HandTickedPool rig;
   const auto busy = std::make_shared<WorkQueue>(1);
-  rig.pool.push(busy, [&] { go.wait(); });
-  for (int job = 0; job < 100; ++job) rig.pool.push(busy, [&] { order.add('b'); });
-  rig.pool.push(std::make_shared<WorkQueue>(1), [&] { order.add('q'); });
+  rig.push(busy, [&] { go.wait(); });
+  for (int job = 0; job < 100; ++job) rig.push(busy, [&] { order.add('b'); });
+  rig.push(std::make_shared<WorkQueue>(1), [&] { order.add('q'); });
   go.add(0);
   CHECK(order.wait(1) == 'q');
   CHECK(order.wait(101) == 'b');
@@ -37,7 +41,7 @@ TEST_CASE("a stalled pool gains a thread, up to the width of the queue") {
   HandTickedPool rig;
   const auto queue = std::make_shared<WorkQueue>(2);
   for (int job = 0; job < 3; ++job) {
-    rig.pool.push(queue, [&, job] {
+    rig.push(queue, [&, job] {
       started.add(job);
       go.wait();
     });
@@ -57,7 +61,7 @@ TEST_CASE("stopping reports a job that does not return, and the pool works again
   Events<int> go;
   HandTickedPool rig;
   const auto queue = std::make_shared<WorkQueue>(1);
-  rig.pool.push(queue, [&] {
+  rig.push(queue, [&] {
     started.add(1);
     go.wait();
   });
@@ -65,7 +69,7 @@ TEST_CASE("stopping reports a job that does not return, and the pool works again
   CHECK(!rig.pool.stop(std::chrono::milliseconds(1)));
   rig.pool.resume();
   go.add(0);
-  rig.pool.push(queue, [&] { started.add(2); });
+  rig.push(queue, [&] { started.add(2); });
   CHECK(started.wait(2) == 2);
 }
 
