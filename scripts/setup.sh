@@ -31,9 +31,22 @@ need_npm_packages() {
   cp "$1/package-lock.json" "$1/node_modules/.installed"
 }
 
+# need_conda_packages FOLDER ARG...
+need_conda_packages() {
+  [[ -f $1/.installed ]] && return 0
+  command -v micromamba >/dev/null || { echo "Install micromamba: $1 comes from conda-forge." >&2 && exit 1; }
+  micromamba create -y -q -p "$PWD/$1" -c conda-forge --override-channels "${@:2}"
+  touch "$1/.installed"
+}
+
 need_test_tools() {
-  need_packages nginx-light openssl locales libxml2-utils
+  need_packages nlohmann-json3-dev nginx-light openssl locales libxml2-utils
   need_npm_packages tests/peers
+  # Without micromamba, the tests that need these say that they are skipped.
+  if command -v micromamba >/dev/null; then
+    need_conda_packages build/test-packages fastmcp mcp libopentelemetry-cpp
+    export PARLEY_TEST_PACKAGES=$PWD/build/test-packages PARLEY_TEST_PYTHON=$PWD/build/test-packages/bin/python
+  fi
   need_npm_packages tests/toolkit/model_apis
 }
 

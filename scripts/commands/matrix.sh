@@ -3,14 +3,6 @@
 # The suites that need no Node, of those that a toolchain builds.
 matrix_suites='base|json|schema|protocol|runtime|session|stdio|config|contract|replay|hub|windows'
 
-# need_conda_packages FOLDER ARG...
-need_conda_packages() {
-  [[ -f $1/.installed ]] && return 0
-  command -v micromamba >/dev/null || { echo "Install micromamba: $1 comes from conda-forge." >&2 && exit 1; }
-  micromamba create -y -q -p "$PWD/$1" -c conda-forge --override-channels "${@:2}"
-  touch "$1/.installed"
-}
-
 # matrix_run NAME CMAKE_ARG...
 matrix_run() {
   local folder=build/$1 programs
