@@ -14,6 +14,7 @@ endif()
 
 include(cmake/targets.cmake)
 include(cmake/core.cmake)
+include(cmake/generate.cmake)
 
 find_package(CURL 7.87 QUIET)
 if(CURL_FOUND AND NOT WIN32)

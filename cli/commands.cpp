@@ -21,6 +21,7 @@ std::span<const Command> commands() {
       {"require", "PATH...", 1, many, "Fail unless these capabilities are declared", require_command},
       {"snapshot", "", 0, 0, "Print the server's contract", snapshot_command},
       {"diff", "OLD.json [NEW.json]", 1, 2, "Compare a snapshot with another, or with the server", diff_command},
+      {"generate", "[CONTRACT.json]", 0, 1, "Write a C++ header with a method for each tool", generate_command},
       {"check", "", 0, 0, "Find out whether the server tells the truth", check_command},
       {"run", "FILE", 1, 1, "Run a scenario of calls and expectations", run_command},
       {"login", "", 0, 0, "Authorize in a browser, and keep the tokens", login_command},

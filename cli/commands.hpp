@@ -2,6 +2,7 @@
 
 #include "cli/invocation.hpp"
 #include "cli/target.hpp"
+#include "parley/snapshot.hpp"
 
 namespace parley::cli {
 
@@ -43,6 +44,12 @@ Exit watch_command(const Invocation& given, Target& target);
 Exit snapshot_command(const Invocation& given, Target& target);
 Exit diff_command(const Invocation& given, Target& target);
 Exit check_command(const Invocation& given, Target& target);
+/// The contract in a file, or on stdin for "-".
+Snapshot load_contract(const std::string& path);
+/// The server's contract, without its secrets.
+Snapshot server_contract(Target& target);
+// generate.cpp
+Exit generate_command(const Invocation& given, Target& target);
 // run.cpp
 Exit run_command(const Invocation& given, Target& target);
 

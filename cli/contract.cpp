@@ -91,22 +91,27 @@ void print_report(const CheckReport& report) {
 
 }  // namespace
 
+Snapshot load_contract(const std::string& path) {
+  const std::string text = read_input(path);
+  return reading(path, [&] { return Snapshot::parse(text); });
+}
+
+Snapshot server_contract(Target& target) {
+  return without_secrets(snapshot(target.connect(target.client_options(false)), request_options()));
+}
+
 Exit snapshot_command(const Invocation& given, Target& target) {
-  const Snapshot contract = without_secrets(snapshot(target.connect(target.client_options(false)), request_options()));
+  const Snapshot contract = server_contract(target);
   if (!given.save.empty()) replace_file(given.save, printable(contract.dump()));
   if (given.save.empty() || given.json) print({contract.dump()});
   return Exit::success;
 }
 
 Exit diff_command(const Invocation& given, Target& target) {
-  const auto load = [](const std::string& path) {
-    const std::string text = read_input(path);
-    return reading(path, [&] { return Snapshot::parse(text); });
-  };
   const bool two_files = given.operands.size() == 2;
   if (two_files == (given.targets() != 0)) throw UsageError("diff compares OLD.json with either NEW.json or a server");
-  const Snapshot before = load(given.operands.front());
-  const Snapshot after = two_files ? load(given.operands.back()) : live_snapshot(before, given, target);
+  const Snapshot before = load_contract(given.operands.front());
+  const Snapshot after = two_files ? load_contract(given.operands.back()) : live_snapshot(before, given, target);
   const Diff found = diff(without_secrets(before), without_secrets(after));
   const bool passed = given.exact ? found.changes.empty() : found.compatible();
 

@@ -19,7 +19,7 @@ struct NamedFile {
 std::vector<NamedFile> inputs_of(const Invocation& given) {
   std::vector<NamedFile> inputs{{"--config", given.config}, {"--replay", given.replay}};
   if (given.arguments.starts_with('@')) inputs.push_back({"--args", given.arguments.substr(1)});
-  if (given.command->run == diff_command || given.command->run == run_command)
+  if (given.command->run == diff_command || given.command->run == generate_command || given.command->run == run_command)
     for (const std::string& path : given.operands) inputs.push_back({std::string(given.command->name), path});
   return inputs;
 }

@@ -57,11 +57,13 @@ void add_command_options(CLI::App& app, Invocation& given) {
   app.option_defaults()->group(command_options);
   app.add_option("--args", given.arguments, "call, prompt: the arguments as an object")->type_name("JSON|@FILE|-");
   app.add_flag("--no-check", given.no_check, "call, run: check nothing against the tool's definition");
-  app.add_option("-o,--save,--output", given.save, "call, read, prompt, snapshot: write the content here")
+  app.add_option("-o,--save,--output", given.save, "call, read, prompt, snapshot, generate: write the content here")
       ->type_name("FILE");
   app.add_option("--junit", given.junit, "diff, check, run: also write a JUnit report")->type_name("FILE");
   app.add_flag("--exact", given.exact, "diff: fail on any change");
   add_repeatable(app, "--call", given.calls, "TOOL[=JSON]", "check: also call this tool");
+  app.add_option("--namespace", given.namespace_name, "generate: the header's namespace")->type_name("NAME");
+  add_repeatable(app, "--only", given.only, "GLOB", "generate: only the tools, prompts and templates that match");
   app.add_option("--count", given.count, "watch: stop after this many updates")
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");

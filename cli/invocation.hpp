@@ -43,6 +43,8 @@ struct Invocation {
   std::string junit{};
   bool exact = false;
   std::vector<std::string> calls{};
+  std::string namespace_name{};
+  std::vector<std::string> only{};
   std::size_t count = 0;
   std::string client_id{};
   std::vector<std::string> scopes{};

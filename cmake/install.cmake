@@ -15,4 +15,5 @@ install(EXPORT parley-targets NAMESPACE parley:: DESTINATION ${package_dir})
 configure_file(cmake/parley-config.cmake.in parley-config.cmake @ONLY)
 write_basic_package_version_file(parley-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/parley-config.cmake ${PROJECT_BINARY_DIR}/parley-config-version.cmake
+              cmake/generate.cmake cmake/generate_main.cpp
         DESTINATION ${package_dir})

@@ -23,6 +23,8 @@ function(parley_sample_test name pattern)
 endfunction()
 
 parley_sample_test(demo "gives 3.*prompts/list needs prompts")
+parley_generate(sample-proxy CONTRACT server.snapshot.json NAMESPACE sample)
+parley_sample_test(proxy "add gives 3.*Written")
 foreach(revision 2025-11-25 2026-07-28)
   parley_sample_test(handlers "Hello, world" ${revision})
   parley_sample_test(subscriptions "says: Buy milk" ${revision})

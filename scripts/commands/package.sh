@@ -23,10 +23,23 @@ consume() {
   cmake -S "$scratch/consumer" -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "${@:2}" >/dev/null
   ninja -C "$folder" -j "$(nproc)"
   ctest --test-dir "$folder" --output-on-failure --timeout 60
-  [[ $(ctest --test-dir "$folder" -N) == *'Total Tests: 2' ]] || fail "$1: Parley added tests"
+  [[ $(ctest --test-dir "$folder" -N) == *'Total Tests: 3' ]] || fail "$1: Parley added tests"
   grep '"command".*/local\.dir/' "$folder/compile_commands.json" >"$folder/command" || fail "$1: no compile command"
   refuse "$1: Parley added flags" ' -[DWfOm]' <"$folder/command"
   ldd "$folder/local" | refuse "$1: a program that never dials loads libraries for it" 'libcurl|libcrypto'
+  check_regeneration "$folder"
+}
+
+# check_regeneration FOLDER: a changed contract remakes the header, and a broken one fails the build and keeps it.
+check_regeneration() {
+  local contract=$scratch/consumer/contract.json header=$1/parley-generated/typed/echo.hpp
+  sed -i 's/Says it back/Repeats it/' "$contract"
+  ninja -C "$1" typed-echo_hpp >/dev/null
+  grep -q 'Repeats it' "$header" || fail "$1: the header was not made again"
+  echo '{}' >"$contract"
+  if ninja -C "$1" typed-echo_hpp >/dev/null; then fail "$1: a file that is not a contract was accepted"; fi
+  grep -q 'Repeats it' "$header" || fail "$1: the old header was lost"
+  cp tests/package/consumer/contract.json "$contract"
 }
 
 # check_command PREFIX SERVER

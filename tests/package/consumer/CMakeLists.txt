@@ -37,5 +37,10 @@ target_link_options(local PRIVATE LINKER:--as-needed)
 add_executable(crowded crowded.cpp)
 target_link_libraries(crowded PRIVATE parley::parley)
 
+add_executable(typed typed.cpp)
+target_link_libraries(typed PRIVATE parley::core)
+parley_generate(typed CONTRACT contract.json NAMESPACE acme::echo ONLY ec*)
+
+add_test(NAME typed COMMAND typed $<TARGET_FILE:server>)
 add_test(NAME local COMMAND local $<TARGET_FILE:server>)
 add_test(NAME crowded COMMAND crowded $<TARGET_FILE:server>)

@@ -1,0 +1,12 @@
+# Writes OUTPUT, in which each method of the generated HEADER is a line METHOD(namespace, name, position).
+file(STRINGS ${HEADER} lines REGEX "^namespace [a-z0-9_]+ {$")
+list(TRANSFORM lines REPLACE "^namespace | {$" "")
+list(REMOVE_ITEM lines result)
+list(POP_FRONT lines outer)
+set(position 0)
+set(text "")
+foreach(name IN LISTS lines)
+  string(APPEND text "METHOD(${outer}, ${name}, ${position})\n")
+  math(EXPR position "${position} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "${text}")
