@@ -73,6 +73,24 @@ void write_message(JsonWriter& out, const Json& body) {
   require_faithful(out, body);
 }
 
+Envelope read_envelope(const Json& message) noexcept {
+  Envelope parts;
+  for (const auto& [key, value] : message.members()) {
+    if (key == "id") {
+      parts.id = &value;
+    } else if (key == "jsonrpc") {
+      parts.has_version = value == "2.0";
+    } else if (key == "result") {
+      parts.result = &value;
+    } else if (key == "method" && value.is_string()) {
+      parts.method = &value;
+    } else if (key == "error" && !value.is_null()) {
+      parts.error = &value;
+    }
+  }
+  return parts;
+}
+
 RpcError to_rpc_error(const Json& error, std::string_view context) {
   const Json& code = error["code"];
   const Json& message = error.is_object() ? error["message"] : error;

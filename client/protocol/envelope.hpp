@@ -44,6 +44,17 @@ void write_request(JsonWriter& out, RequestId id, const Request& request);
 /// Any other message: `body` holds every member but `jsonrpc`.
 void write_message(JsonWriter& out, const Json& body);
 
+/// The members of a message, each found once. They point into it, and are null where it lacks them.
+struct Envelope {
+  const Json* id = nullptr;
+  const Json* method = nullptr;  ///< Only a string.
+  const Json* result = nullptr;
+  const Json* error = nullptr;  ///< Never the value null.
+  bool has_version = false;
+};
+
+Envelope read_envelope(const Json& message) noexcept;
+
 /// The error that an `error` member stands for, however malformed.
 RpcError to_rpc_error(const Json& error, std::string_view context);
 

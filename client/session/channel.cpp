@@ -124,16 +124,15 @@ Exchange::~Exchange() {
 
 void Exchange::tell_observer() {
   if (!observer_) return;
-  const Json& refusal = reply_["error"];
-  const bool refused = !failure_ && !refusal.is_null();
-  const std::exception_ptr error = refused ? std::make_exception_ptr(to_rpc_error(refusal, {})) : failure_;
-  observer_({id_, error ? Json(nullptr) : reply_["result"], error});
+  const bool refused = !failure_ && !error_.is_null();
+  const std::exception_ptr error = refused ? std::make_exception_ptr(to_rpc_error(error_, {})) : failure_;
+  observer_({id_, error ? Json(nullptr) : result_, error});
 }
 
 Json Exchange::result(std::string_view context) {
   if (failure_) std::rethrow_exception(failure_);
-  if (const Json& error = reply_["error"]; !error.is_null()) throw to_rpc_error(error, context);
-  return reply_["result"];
+  if (!error_.is_null()) throw to_rpc_error(error_, context);
+  return result_;
 }
 
 Channel::Channel(Observers& observers, std::shared_ptr<Listener> listener)
@@ -169,6 +168,15 @@ void Channel::when_ready(Job ready) {
   call_transport([&] {
     transport_->when_ready([loop = loop_.shared_from_this(), ready = std::move(ready)] { loop->post(ready); });
   });
+}
+
+Async<> Channel::until_listening() {
+  if (lost_) co_return;
+  const auto listening = std::make_shared<Signal>();
+  const Job raise = [loop = loop_.shared_from_this(), listening] { loop->post([listening] { listening->raise(); }); };
+  call_transport([&] { transport_->when_listening(raise); });
+  Signal& signal = *listening;
+  co_await signal;
 }
 
 void Channel::start(Exchange& exchange, const Request& request) {
@@ -215,14 +223,15 @@ void Channel::send(const Outgoing& message) {
   observers_.trace(Direction::sent, message.text);
 }
 
-void Channel::end(RequestId id, Json reply, std::exception_ptr failure) {
+void Channel::end(RequestId id, const Envelope& reply, std::exception_ptr failure) {
   const auto found = pending_.find(id);
   if (found == pending_.end()) return;
   Exchange& exchange = *found->second;
   pending_.erase(found);
   if (!lost_) call_transport([&] { transport_->release(id, !failure); });
   exchange.ended_ = true;
-  exchange.reply_ = std::move(reply);
+  if (reply.result != nullptr) exchange.result_ = *reply.result;
+  if (reply.error != nullptr) exchange.error_ = *reply.error;
   exchange.failure_ = std::move(failure);
   exchange.tell_observer();
   std::exchange(exchange.on_end_, nullptr)();

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "client/protocol/envelope.hpp"
-#include "client/runtime/loop.hpp"
+#include "client/runtime/async.hpp"
 #include "client/session/observers.hpp"
 #include "parley/transport.hpp"
 
@@ -42,7 +42,8 @@ class Exchange {
   Job on_end_;
   Interceptor::OnOutcome observer_;
   RequestId id_ = 0;
-  Json reply_;
+  Json result_ = nullptr;
+  Json error_ = nullptr;
   std::exception_ptr failure_;
   bool ended_ = false;
   bool expired_ = false;
@@ -79,6 +80,8 @@ class Channel {
   void set_revision(Revision revision) noexcept { revision_ = revision; }
   /// Runs `ready`, perhaps more than once, when the transport is ready or the channel is lost.
   void when_ready(Job ready);
+  /// Ends once no notification that the server sends would be lost.
+  Async<> until_listening();
 
   void notify(std::string_view method, const Json& params);
   /// Answers a request of the server's. `member` is "result" or "error".
@@ -104,12 +107,12 @@ class Channel {
   /// Reads the value that the text starts with, and returns what follows it.
   std::string receive_first(std::string&& text);
   void receive_value(const Json& message, const Parsed& parsed);
-  void receive_reply(const Json& message, const Parsed& parsed);
+  void receive_reply(const Json& message, const Envelope& parts, const Parsed& parsed);
   void oversized(std::string_view head, std::string_view tail, Excess excess);
   void unreadable(std::string_view head, std::string_view tail, const std::exception_ptr& why);
 
   void fail_all(const std::exception_ptr& why);
-  void end(RequestId id, Json reply, std::exception_ptr failure);
+  void end(RequestId id, const Envelope& reply, std::exception_ptr failure);
   void expire(std::optional<RequestId> refused);
   bool lose(const std::exception_ptr& why);
   void shut_down();

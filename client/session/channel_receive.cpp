@@ -85,43 +85,40 @@ std::string Channel::receive_first(std::string&& text) {
 }
 
 void Channel::receive_value(const Json& message, const Parsed& parsed) {
-  const Json& method = message["method"];
-  const Json& id = message["id"];
-  if (!method.is_string()) {
-    receive_reply(message, parsed);
+  const Envelope parts = read_envelope(message);
+  if (parts.method == nullptr) {
+    receive_reply(message, parts, parsed);
     return;
   }
   if (auto repair = repair_of(parsed)) tolerate(std::move(*repair));
   if (!is_open()) return;
-  if (id.is_string() || id.is_integer()) {
-    listener_->on_request(id, method.as_string(), message["params"], cause_);
+  if (parts.id != nullptr && (parts.id->is_string() || parts.id->is_integer())) {
+    listener_->on_request(*parts.id, parts.method->as_string(), message["params"], cause_);
   } else {
-    listener_->on_notification(method.as_string(), message["params"]);
+    listener_->on_notification(parts.method->as_string(), message["params"]);
   }
 }
 
-void Channel::receive_reply(const Json& message, const Parsed& parsed) {
-  const Json& error = message["error"];
-  const bool has_outcome = message.contains("result") || !error.is_null();
-  const bool has_version = message["jsonrpc"] == "2.0";
-  std::optional<RequestId> id = own_request_id(message["id"]);
-  if (!has_version && !(id && has_outcome)) {
+void Channel::receive_reply(const Json& message, const Envelope& parts, const Parsed& parsed) {
+  const bool has_outcome = parts.result != nullptr || parts.error != nullptr;
+  std::optional<RequestId> id = parts.id != nullptr ? own_request_id(*parts.id) : std::nullopt;
+  if (!parts.has_version && !(id && has_outcome)) {
     tolerate(noise_of(message.dump()));
     return;
   }
 
   // A server that cannot read a request cannot name it. Other errors without an id may answer a notification.
-  const auto unread = [&] { return revision_ ? error["code"] == rpc_code::parse_error : !error.is_null(); };
-  if (!id && unread() && pending_.size() == 1) id = pending_.begin()->first;
+  const bool unread = parts.error != nullptr && (!revision_ || (*parts.error)["code"] == rpc_code::parse_error);
+  if (!id && unread && pending_.size() == 1) id = pending_.begin()->first;
   if (!id) {
     tolerate({DiagnosticKind::malformed_message, "a reply names no request: " + excerpt(message.dump(), 300)});
   } else if (!has_outcome) {
     end(*id, {}, std::make_exception_ptr(ProtocolError("the reply has neither a result nor an error")));
   } else {
     std::optional<Diagnostic> fault = repair_of(parsed);
-    if (!has_version) fault = {DiagnosticKind::malformed_message, R"(a reply lacks "jsonrpc": "2.0")"};
+    if (!parts.has_version) fault = {DiagnosticKind::malformed_message, R"(a reply lacks "jsonrpc": "2.0")"};
     if (fault) observers_.diagnostic(*fault);
-    end(*id, message, fault ? observers_.strict_error(*fault) : nullptr);
+    end(*id, parts, fault ? observers_.strict_error(*fault) : nullptr);
   }
 }
 

@@ -13,6 +13,11 @@ Async<> send_unsubscribe(Operation& operation, std::string uri) {
   co_await perform(operation, Action::unsubscribe, std::move(params));
 }
 
+Async<> until_listening(Operation& operation) {
+  const std::shared_ptr<Channel> channel = operation.session().channel();
+  co_await channel->until_listening();
+}
+
 // `tasks/result` is silent until the end, so polls beside it show that the task is alive.
 Async<> keep_polling(Operation& operation, std::string id, std::optional<Task> known) {
   while (!known || !known->finished()) {
@@ -56,11 +61,13 @@ class LegacyEra final : public Era {
   void roots_changed(Channel& channel) const override { channel.notify("notifications/roots/list_changed", {}); }
 
   Async<> announce_log_level(Operation& operation, LogLevel level) const override {
+    co_await until_listening(operation);
     Json params = {{"level", to_json(level)}};
     co_await perform(operation, Action::set_log_level, std::move(params));
   }
 
   Async<> subscribe(Operation& operation, Subscriber& subscriber) const override {
+    co_await until_listening(operation);
     if (subscriber.topic.action != Action::subscribe) co_return;
     // Over HTTP, an unsubscribe still in flight could otherwise overtake this request and undo it.
     co_await operation.session().subscriptions().until_unsubscribed(subscriber.topic.uri);
@@ -81,7 +88,8 @@ class LegacyEra final : public Era {
   [[nodiscard]] bool mirrors_arguments(const Session& /*session*/) const override { return false; }
   [[nodiscard]] Json as_task(Json params) const override { return params.set("task", {}); }
   [[nodiscard]] const Json* created_task(const Json& result) const override {
-    return result["task"]["taskId"].is_string() && !result.contains("content") ? result.find("task") : nullptr;
+    const Json* const task = result.find("task");
+    return task != nullptr && (*task)["taskId"].is_string() && !result.contains("content") ? task : nullptr;
   }
 
   [[nodiscard]] Task read_task(const Operation& operation, Json task) const override {

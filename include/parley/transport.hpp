@@ -85,8 +85,10 @@ class Transport {
 
   /// The client no longer waits for this request, because it was answered or given up.
   virtual void release(RequestId /*id*/, bool /*answered*/) {}
-  /// Negotiation is over. Calls `ready`, from any thread, once the server can reach the client too.
+  /// Negotiation is over. Calls `ready`, from any thread, once calls can go out and their server can ask for input.
   virtual void when_ready(const std::function<void()>& ready) { ready(); }
+  /// Calls `listening`, from any thread, once no notification that the server sends would be lost.
+  virtual void when_listening(const std::function<void()>& listening) { listening(); }
 };
 
 /// A way to reach a server, as `spawn` and `dial` return it. A value: copy it, and connect to it any number of times.

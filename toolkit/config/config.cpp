@@ -61,8 +61,9 @@ Config read_config(std::string_view text, const std::filesystem::path& file, con
 
 auto settings_from_file(const ServerConfig& server) {
   return std::tie(server.name, server.disabled, server.error, server.command, server.arguments, server.spawn.env,
-                  server.spawn.inherit_env, server.spawn.cwd, server.url, server.dial.headers, server.callback_port,
-                  server.redirect_uri, server.tools, server.timeout, server.idle_timeout, server.connect_timeout);
+                  server.spawn.inherit_env, server.spawn.cwd, server.url, server.dial.headers,
+                  server.dial.try_sse_first, server.callback_port, server.redirect_uri, server.tools, server.timeout,
+                  server.idle_timeout, server.connect_timeout);
 }
 
 auto settings_from_file(const OAuthOptions& oauth) {

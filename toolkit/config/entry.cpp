@@ -58,12 +58,15 @@ void read_timeouts(ServerConfig& server, const Document& document) {
   read_in_host_unit(server.entry, "timeout");
 }
 
+std::string kind_of(const Json& entry) {
+  return plain_word(text_setting(entry, {"type", "transport", "transportType"}));
+}
+
 bool is_remote(const Json& entry) {
-  const std::string type = text_setting(entry, {"type", "transport", "transportType"});
-  const std::string kind = plain_word(type);
+  const std::string kind = kind_of(entry);
   if (kind == "stdio" || kind == "local") return false;
   if (kind == "http" || kind == "streamablehttp" || kind == "sse" || kind == "remote") return true;
-  if (!kind.empty()) throw UsageError(concat("its type ", in_quotes(type), " is not stdio, http or sse"));
+  if (!kind.empty()) throw UsageError(concat("its type ", in_quotes(kind), " is not stdio, http or sse"));
   const auto given = [](const Json& value) { return !value.is_null() && value != ""; };
   const bool has_url = given(setting(entry, {"httpUrl", "url", "serverUrl"}));
   if (has_url != given(setting(entry, {"command"}))) return has_url;

@@ -88,6 +88,7 @@ void read_remote(ServerConfig& server, const Document& document, Variables& vari
   refuse_foreign_credentials(server.entry);
   server.url = variables.expand_value(text_setting(server.entry, {"httpUrl", "url", "serverUrl"}));
   if (server.url.empty()) throw UsageError(R"(it has no "url")");
+  server.dial.try_sse_first = kind_of(server.entry) == "sse";
   server.dial.headers = read_headers(server.entry, variables);
   const auto authorizes = [](const Header& header) { return plain_word(header.name) == "authorization"; };
   const Json oauth = setting(server.entry, {"oauth", "auth"});

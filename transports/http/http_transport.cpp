@@ -70,8 +70,6 @@ Async<> HttpTransport::carry(PendingMessage& message) {
   try {
     if (std::exchange(try_sse_first_, false)) co_await open_old_stream();
     if (old_endpoint_ && !message.in_session) throw ConnectionError("the server speaks only HTTP+SSE");
-    // What it asks for would be lost until then.
-    if (message.method == "resources/subscribe" || message.method == "logging/setLevel") co_await until_listening();
     for (;;) {
       const HttpRequest request = request_for(message);
       HttpClient::Lease transfer = co_await client_.open(request);

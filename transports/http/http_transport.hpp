@@ -27,6 +27,7 @@ class HttpTransport final : public Transport {
   void close() override;
   void release(RequestId id, bool answered) override;
   void when_ready(const std::function<void()>& ready) override;
+  void when_listening(const std::function<void()>& listening) override;
 
  private:
   // One POST for each message: http_transport.cpp.
@@ -48,7 +49,6 @@ class HttpTransport final : public Transport {
   enum class Expiry : std::uint8_t { none, before_request, after_request };
   Async<Expiry> check_expiry(const HttpRequest& request, Transfer& refused);
   void note_capabilities(std::string_view initialize);
-  Async<> until_listening();
   [[nodiscard]] HttpRequest session_request(Verb verb) const;
   Async<> resume(PendingMessage& message, std::string session_id, SsePosition position);
   Async<> listen();
@@ -74,7 +74,7 @@ class HttpTransport final : public Transport {
   bool try_sse_first_;
   bool http2_;
   bool server_may_ask_ = false;  ///< The client declared something that it serves.
-  Broadcast listening_;          ///< Raised when the wait for the GET stream is over.
+  std::vector<std::function<void()>> on_listening_;
   std::function<void()> on_ready_;
   Timer ready_timer_{loop_};
 

@@ -164,11 +164,15 @@ void HttpTransport::when_ready(const std::function<void()>& ready) {
 void HttpTransport::announce_ready() {
   ready_timer_.stop();
   if (on_ready_) later(std::exchange(on_ready_, nullptr));
-  later([this] { listening_.raise(); });
+  for (auto& listening : std::exchange(on_listening_, {})) later(std::move(listening));
 }
 
-Async<> HttpTransport::until_listening() {
-  if (ready_timer_.running()) co_await listening_.next();
+void HttpTransport::when_listening(const std::function<void()>& listening) {
+  if (ready_timer_.running()) {
+    on_listening_.push_back(listening);
+  } else {
+    listening();
+  }
 }
 
 Async<> HttpTransport::wait_for_one_way(std::chrono::milliseconds timeout) {

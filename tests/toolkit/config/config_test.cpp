@@ -55,6 +55,11 @@ TEST_CASE("every spelling of a remote server reads alike") {
   }
 }
 
+TEST_CASE("only an entry of the type sse has that transport tried first") {
+  CHECK(entry_from(R"({"type": "SSE", "url": "u"})").dial.try_sse_first);
+  CHECK(!entry_from(R"({"type": "http", "url": "u"})").dial.try_sse_first);
+}
+
 TEST_CASE("every spelling of a command reads alike") {
   for (const std::string keys : {R"("command": "npx", "args": ["-p", 80])", R"("command": "npx -p 80")",
                                  R"("type": "local", "command": ["npx", "-p", "80"])"}) {

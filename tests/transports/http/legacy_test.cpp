@@ -64,6 +64,24 @@ TEST_CASE("the GET stream is open before the first call, and carries the server'
         "file:///here");
 }
 
+TEST_CASE("a client with no handler calls before the GET stream is open, but watches only after") {
+  Events<int> may_open;
+  const MockHttp server(Era::legacy, [&](Visit& visit) {
+    if (visit.what() == "initialize")
+      visit.result({{"protocolVersion", "2025-11-25"}, {"capabilities", {{"tools", {{"listChanged", true}}}}}});
+    if (visit.what() != "GET") return;
+    may_open.wait();
+    visit.open_events();
+    visit.hang();
+  });
+  const Client client = connect(dial(server.url()));
+  auto watching = client.tools().watch_async([] {});
+  client.ping();
+  CHECK(!watching.ready());
+  may_open.add(0);
+  CHECK(watching.get().active());
+}
+
 TEST_CASE("the GET stream is opened again from its last event") {
   Events<bool> changes;
   const MockHttp server(Era::legacy, [&](Visit& visit) {
