@@ -25,6 +25,7 @@ std::span<const Command> commands() {
       {"check", "", 0, 0, "Find out whether the server tells the truth", check_command},
       {"run", "FILE", 1, 1, "Run a scenario of calls and expectations", run_command},
       {"login", "", 0, 0, "Authorize in a browser, and keep the tokens", login_command},
+      {"logout", "", 0, 0, "Delete the server's tokens, and revoke them", logout_command},
   });
   return table;
 }

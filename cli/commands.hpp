@@ -35,6 +35,7 @@ Exit prompts_command(const Invocation& given, Target& target);
 Exit require_command(const Invocation& given, Target& target);
 // login.cpp
 Exit login_command(const Invocation& given, Target& target);
+Exit logout_command(const Invocation& given, Target& target);
 // using.cpp
 Exit call_command(const Invocation& given, Target& target);
 Exit read_command(const Invocation& given, Target& target);

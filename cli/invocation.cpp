@@ -29,6 +29,8 @@ void add_server_options(CLI::App& app, Invocation& given) {
   app.add_option("--cwd", given.cwd, "Start the program in this folder")->type_name("DIR");
   add_repeatable(app, "-H,--header", given.headers, "'NAME: VALUE'", "Send an HTTP header");
   app.add_option("--client-id", given.client_id, "Use this registered OAuth client")->type_name("ID");
+  app.add_option("--issuer", given.issuer, "The authorization server that may see its secret")->type_name("URL");
+  app.add_option("--trusted-issuer", given.trusted_issuer, "Vouch for one whose metadata is faulty")->type_name("URL");
 }
 
 void add_session_options(CLI::App& app, Invocation& given) {
@@ -76,6 +78,7 @@ void add_command_options(CLI::App& app, Invocation& given) {
   add_repeatable(app, "--threshold", given.thresholds, "NAME=LIMIT", "run: demand p95=200ms, failed=1% or rate=500");
   add_repeatable(app, "--scope", given.scopes, "SCOPE", "login: ask for this scope");
   app.add_option("--callback-port", given.callback_port, "login: receive the browser on this port")->type_name("PORT");
+  app.add_option("--redirect-uri", given.redirect_uri, "login: the client's registered redirect URI")->type_name("URL");
 }
 
 std::string help_text(const CLI::App& app) {

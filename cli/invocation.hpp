@@ -47,11 +47,14 @@ struct Invocation {
   std::vector<std::string> only{};
   std::size_t count = 0;
   std::string client_id{};
+  std::string issuer{};
+  std::string trusted_issuer{};
   std::vector<std::string> scopes{};
   std::uint16_t callback_port = 0;
   std::optional<std::size_t> repeat{};
   std::optional<std::size_t> concurrency{};
   std::vector<std::string> thresholds{};
+  std::string redirect_uri{};
 
   /// How many ways of reaching a server were given.
   [[nodiscard]] int targets() const;

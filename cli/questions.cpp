@@ -141,6 +141,15 @@ void ask_to_visit(const UrlRequest& request, const Reply<ElicitResult>& reply) {
   });
 }
 
+bool ask_to_confirm_issuer(const std::string& issuer, const std::string& server) {
+  tell({one_line(server), " takes its tokens from ", {one_line(issuer), Style::bold}});
+  try {
+    return agrees("Is the client registered there, so that its secret may be sent?", false, {});
+  } catch (const Dismissed&) {
+    return false;
+  }
+}
+
 std::optional<std::string> ask_config_input(const ConfigInput& input) {
   Row prompt{{one_line(input.description.empty() ? input.id : input.description), Style::bold}};
   if (!input.choices.empty()) prompt.emplace_back(' ' + brief(Json::array(input.choices)));

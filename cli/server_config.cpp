@@ -62,6 +62,8 @@ void add_oauth(ServerConfig& server, const Invocation& given) {
     oauth.client = {.id = given.client_id, .issuer = oauth.client.issuer};
   if (const char* secret = std::getenv("PARLEY_CLIENT_SECRET"); secret != nullptr && !given.client_id.empty())
     oauth.client.secret = secret;
+  if (!given.issuer.empty()) oauth.client.issuer = given.issuer;
+  if (!given.trusted_issuer.empty()) oauth.trusted_issuer = given.trusted_issuer;
   if (!given.scopes.empty()) oauth.scopes = given.scopes;
   try {
     oauth.store = file_token_store();
@@ -75,8 +77,12 @@ void add_oauth(ServerConfig& server, const Invocation& given) {
          url});
   };
   oauth.eager = true;
-  oauth.browser = given.callback_port != 0 ? loopback_browser({.open = show, .port = given.callback_port})
-                                           : server.browser({.open = show});
+  if (can_ask()) oauth.confirm_issuer = ask_to_confirm_issuer;
+  if (given.callback_port != 0 || !given.redirect_uri.empty()) {
+    server.callback_port = given.callback_port;
+    server.redirect_uri = given.redirect_uri;
+  }
+  oauth.browser = server.browser({.open = show});
 }
 
 }  // namespace

@@ -47,6 +47,7 @@ need_test_tools() {
     need_conda_packages build/test-packages fastmcp mcp libopentelemetry-cpp
     export PARLEY_TEST_PACKAGES=$PWD/build/test-packages PARLEY_TEST_PYTHON=$PWD/build/test-packages/bin/python
   fi
+  need_npm_packages tests/transports/oauth/oidc
   need_npm_packages tests/toolkit/model_apis
 }
 

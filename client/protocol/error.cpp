@@ -282,6 +282,17 @@ std::string LimitError::limit() const { return from_json<std::string>(details()[
 AuthorizationError::AuthorizationError(const std::string& message, Json details)
     : Error(ErrorKind::authorization, message, std::move(details)) {}
 
+std::optional<int> AuthorizationError::http_status() const {
+  return from_json<std::optional<int>>(details()["httpStatus"]);
+}
+
+Strings AuthorizationError::scopes() const {
+  const std::vector<std::string_view> words = internal::split(details()["scope"].string_or(""), " ");
+  return {words.begin(), words.end()};
+}
+
+std::string AuthorizationError::code() const { return std::string(details()["error"].string_or("")); }
+
 ValidationError::ValidationError(std::string_view subject, const std::vector<Violation>& violations,
                                  const std::optional<Json>& result)
     : Error(ErrorKind::validation, validation_message(subject, violations), validation_details(violations, result)) {}

@@ -200,6 +200,12 @@ class LimitError : public ProtocolError {
 class AuthorizationError : public Error {
  public:
   explicit AuthorizationError(const std::string& message, Json details = {});
+  /// The status of the refusal. Absent when the failure was no HTTP response.
+  [[nodiscard]] std::optional<int> http_status() const;
+  /// The scopes that the server wants, if it said.
+  [[nodiscard]] std::vector<std::string> scopes() const;
+  /// OAuth's code, such as "insufficient_scope" or "login_required". Empty if there is none.
+  [[nodiscard]] std::string code() const;
 };
 
 /// One place where a value does not have the shape that it should.

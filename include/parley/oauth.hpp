@@ -32,9 +32,19 @@ struct LoopbackOptions {
   std::function<void(const std::string& url)> open{};
   std::uint16_t port = 0;  ///< Zero takes a free one. A pre-registered client may need a fixed one.
   std::string path = "/callback";
+  /// The URI that the client is registered with. `http://localhost:PORT/PATH`, or the same with `127.0.0.1`, sets the
+  /// path, and the port if that is zero. Any other, such as a tunnel's, must lead to `port`.
+  std::string redirect_uri{};
 };
 
-/// Receives the browser on `http://127.0.0.1:PORT/PATH`, and listens only during a login.
+/// What a `Browser` from `loopback_browser` holds. A config entry finds it there, and gives it its own redirect URI.
+struct LoopbackBrowser {
+  LoopbackOptions options{};
+  Login operator()() const;
+};
+
+/// Receives the browser on `http://127.0.0.1:PORT/PATH`, and listens only during a login. Throws `UsageError` for a
+/// path or redirect URI that cannot lead there.
 Browser loopback_browser(LoopbackOptions options = {});
 
 /// Starts `$BROWSER`, or else the desktop's browser, on an http or https URL. Returns false when there is none.
@@ -46,7 +56,8 @@ struct OAuthClient {
   std::string secret{};
   std::string private_key{};  ///< An EC, RSA or Ed25519 key as PEM, which signs a JWT in place of a secret.
   std::string key_id{};       ///< The `kid` of that JWT.
-  /// The only authorization server that may see these. Empty trusts the first one that the MCP server names.
+  /// The only authorization server that may see these. If it is empty, a secret, key or assertion goes only to one on
+  /// the MCP server's own origin, or to one that was confirmed: see `OAuthOptions::confirm_issuer`.
   std::string issuer{};
 };
 
@@ -92,6 +103,11 @@ struct OAuthOptions {
   /// Let a public server name an authorization server on a private network or on this machine.
   bool allow_private_addresses = false;
   std::chrono::milliseconds login_timeout = std::chrono::minutes(10);  ///< Calls' own clocks pause meanwhile.
+  /// Asked whether an issuer on another origin than `server`'s may see the client's secret, key or assertion, when the
+  /// options do not name it. A yes lasts as long as the tokens that it led to stay in the store.
+  std::function<bool(const std::string& issuer, const std::string& server)> confirm_issuer{};
+  /// An issuer that you vouch for. Its metadata may name another issuer or leave PKCE out, and it may see the secret.
+  std::string trusted_issuer{};
 };
 
 }  // namespace parley

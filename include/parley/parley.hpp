@@ -5,4 +5,5 @@
 #include "parley/error.hpp"
 #include "parley/fields.hpp"
 #include "parley/json.hpp"
+#include "parley/logout.hpp"
 #include "parley/spawn.hpp"

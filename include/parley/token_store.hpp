@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace parley {
 
@@ -26,9 +27,10 @@ struct Credentials {
   std::string dpop_key{};                  ///< The private key that the tokens are bound to, if any, as PEM.
   bool dpop_bound = false;                 ///< The access token needs a proof. The refresh token may even if not.
   std::string client_id{};
-  std::string client_secret{};  ///< This and the next two are kept only for a client that registered itself.
+  std::string client_secret{};  ///< Kept only for a client that registered itself.
   std::string client_auth_method{};
-  std::string redirect_uri{};
+  std::string redirect_uri{};     ///< Kept only for a client that registered itself.
+  std::string requested_scope{};  ///< What was asked for. A server may grant less, or use other names.
 
   void fields(auto& field) {
     field.sparse("accessToken", access_token);
@@ -41,12 +43,14 @@ struct Credentials {
     field.sparse("clientSecret", client_secret);
     field.sparse("clientAuthMethod", client_auth_method);
     field.sparse("redirectUri", redirect_uri);
+    field.sparse("requestedScope", requested_scope);
   }
   friend bool operator==(const Credentials&, const Credentials&) = default;
 };
 
 /// Keeps credentials between connections. Its methods are called off the I/O loop, from any thread, perhaps several at
-/// once. They may block, and what they throw fails the calls that needed a token.
+/// once. They may block, and what they throw fails the calls that needed a token. Before a refresh or a login, `save`
+/// is tried with what is there already, so that nothing is spent on tokens that cannot be kept.
 class TokenStore {
  public:
   /// Holds a lock until it is destroyed, which may happen on another thread.
@@ -59,6 +63,8 @@ class TokenStore {
   /// Waits until no other user of the store holds this key, so that a refresh token is spent once. It is held across
   /// `load`, the token request and `save`, and never while a person logs in.
   virtual Lock lock(const TokenKey& key) = 0;
+  /// Every key that has credentials. With them, `logout` also works when the server is gone or has changed its issuer.
+  virtual std::vector<TokenKey> keys() { return {}; }
 };
 
 /// A store that lasts as long as the pointer.

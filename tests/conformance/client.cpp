@@ -41,6 +41,10 @@ parley::OAuthOptions credentials_for(std::string_view scenario, const Json& cont
                                         .issuer = given("issuer")},
                              .client_metadata_url = "https://conformance-test.local/client-metadata.json",
                              .dpop = scenario.starts_with("auth/dpop")};
+  // The suite gives most clients' secrets without their issuer, which it starts on a free port of this machine.
+  oauth.confirm_issuer = [](const std::string& issuer, const std::string& /*server*/) {
+    return issuer.starts_with("http://localhost:") || issuer.starts_with("http://127.0.0.1:");
+  };
   if (scenario.starts_with("auth/client-credentials")) oauth.grant = parley::ClientCredentials();
   if (scenario == "auth/wif-jwt-bearer")
     oauth.grant = parley::JwtBearer{[jwt = given("valid_jwt")](const std::string& /*issuer*/) { return jwt; }};

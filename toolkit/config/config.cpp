@@ -67,7 +67,7 @@ auto settings_from_file(const ServerConfig& server) {
 }
 
 auto settings_from_file(const OAuthOptions& oauth) {
-  return std::tie(oauth.client.id, oauth.client.secret, oauth.client.issuer, oauth.scopes);
+  return std::tie(oauth.client.id, oauth.client.secret, oauth.client.issuer, oauth.trusted_issuer, oauth.scopes);
 }
 
 }  // namespace

@@ -73,9 +73,11 @@ void read_oauth(ServerConfig& server, const Json& settings, Variables& variables
   if (std::string id = value_at("clientId"); !id.empty()) {
     oauth.client = {.id = std::move(id), .secret = value_at("clientSecret"), .issuer = value_at("issuer")};
     server.secrets.push_back(oauth.client.secret);
+    oauth.trusted_issuer = value_at("trustedIssuer");
   } else if (oauth.client.id.empty()) {
     // A file may not redirect the application's own secret, but this can be for a client that is given later.
     oauth.client.issuer = value_at("issuer");
+    if (std::string trusted = value_at("trustedIssuer"); !trusted.empty()) oauth.trusted_issuer = std::move(trusted);
   }
   if (scopes.is_null()) return;
   oauth.scopes = split_words(scopes.is_array() ? "" : variables.expand(scalar_text(scopes, R"("scopes")")));

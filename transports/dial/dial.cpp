@@ -4,9 +4,11 @@
 #include <filesystem>
 
 #include "client/base/text.hpp"
+#include "client/runtime/running_call.hpp"
 #include "transports/dial/dial_secrets.hpp"
 #include "transports/http/http_transport.hpp"
 #include "transports/oauth/oauth_authorizer.hpp"
+#include "transports/oauth/revocation.hpp"
 
 namespace parley {
 namespace {
@@ -30,6 +32,19 @@ TlsOptions checked_tls(TlsOptions tls) {
   return tls;
 }
 
+internal::Remote checked_remote(std::string_view url, const DialOptions& options) {
+  internal::check_headers(options.headers);
+  if (options.token && options.oauth) throw UsageError("set either `token` or `oauth`, not both");
+  if (options.max_requests == 0) throw UsageError("`max_requests` must be at least 1");
+
+  return {.url = server_url(url),
+          .headers = options.headers,
+          .route = {checked_tls(options.tls), options.proxy, options.unix_socket, options.http2},
+          .max_requests = options.max_requests,
+          .secrets = internal::dial_secrets(url, options),
+          .try_sse_first = options.try_sse_first};
+}
+
 Json extensions_of(const std::optional<OAuthOptions>& oauth) {
   if (oauth && std::holds_alternative<ClientCredentials>(oauth->grant))
     return {{"io.modelcontextprotocol/oauth-client-credentials", {}}};
@@ -41,20 +56,11 @@ Json extensions_of(const std::optional<OAuthOptions>& oauth) {
 }  // namespace
 
 Endpoint dial(std::string_view url, DialOptions options) {
-  internal::check_headers(options.headers);
-  if (options.token && options.oauth) throw UsageError("set either `token` or `oauth`, not both");
-  if (options.max_requests == 0) throw UsageError("`max_requests` must be at least 1");
-
-  const Secrets secrets = internal::dial_secrets(url, options);
-  internal::Remote remote{.url = server_url(url),
-                          .headers = std::move(options.headers),
-                          .route = {checked_tls(options.tls), options.proxy, options.unix_socket, options.http2},
-                          .max_requests = options.max_requests,
-                          .secrets = secrets,
-                          .try_sse_first = options.try_sse_first};
+  internal::Remote remote = checked_remote(url, options);
+  const Secrets secrets = remote.secrets;
   const Json extensions = extensions_of(options.oauth);
   if (options.token) remote.authorizer = internal::callback_authorizer(std::move(options.token), secrets);
-  if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth), secrets);
+  if (options.oauth) remote.authorizer = internal::oauth_authorizer(remote, std::move(*options.oauth));
 
   const auto shared = std::make_shared<const internal::Remote>(std::move(remote));
   return {.name = secrets.redact(shared->url.name()),
@@ -67,6 +73,14 @@ Endpoint dial(std::string_view url, DialOptions options) {
           .changing_credentials = shared->authorizer != nullptr,
           .extensions = extensions,
           .secrets = secrets};
+}
+
+Call<LogoutResult> logout_async(std::string_view url, DialOptions options) {
+  internal::Remote remote = checked_remote(url, options);
+  if (!options.oauth || !options.oauth->store) throw UsageError("`logout` needs the `oauth.store` that has the tokens");
+  const auto dispatcher = std::make_shared<internal::Dispatcher>(internal::Loop::create(), nullptr);
+  return internal::start_call(dispatcher, "logout",
+                              internal::log_out(dispatcher->loop(), std::move(remote), std::move(*options.oauth)));
 }
 
 }  // namespace parley

@@ -228,14 +228,4 @@ std::int64_t unix_time() {
   return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-void redact(std::string& text, std::string_view secret) {
-  constexpr std::size_t shortest_secret = 8;
-  if (secret.size() < shortest_secret) return;
-  std::string clean;
-  std::size_t from = 0;
-  for (std::size_t at = 0; (at = text.find(secret, from)) != std::string::npos; from = at + secret.size())
-    clean.append(text, from, at - from).append("[redacted]");
-  text.replace(0, from, clean);
-}
-
 }  // namespace parley::internal

@@ -74,7 +74,6 @@ class Authorizer : public std::enable_shared_from_this<Authorizer> {
   void set_renew_at(std::optional<std::int64_t> time);
   void set_waiting_for_person(bool waiting);
   [[nodiscard]] Loop& loop() const noexcept { return *loop_; }
-  [[nodiscard]] const Secrets& secrets() const noexcept { return secrets_; }
 
  private:
   struct Waiter;
@@ -116,8 +115,5 @@ std::shared_ptr<Authorizer> callback_authorizer(std::function<std::string(const 
 
 /// Seconds since 1970.
 std::int64_t unix_time();
-
-/// Replaces each occurrence of a secret in outside text. One too short to be told from ordinary words is left.
-void redact(std::string& text, std::string_view secret);
 
 }  // namespace parley::internal

@@ -35,7 +35,8 @@ void expect_loopback(bool succeeded) {
 /// A web server for one request: the one that ends a login.
 class LoopbackReceiver {
  public:
-  explicit LoopbackReceiver(std::uint16_t port) {
+  /// `localhost` may lead to `::1`, so with `by_name` it listens there too.
+  LoopbackReceiver(std::uint16_t port, bool by_name) {
     sockaddr_in address{};
     address.sin_family = AF_INET;
     address.sin_port = htons(port);
@@ -48,6 +49,7 @@ class LoopbackReceiver {
         bind(listener_.get(), generic, size) == 0 && listen(listener_.get(), most_visitors) == 0 &&
         getsockname(listener_.get(), generic, &size) == 0 && fcntl(listener_.get(), F_SETFL, O_NONBLOCK) == 0);
     origin_ = "http://127.0.0.1:" + std::to_string(ntohs(address.sin_port));
+    if (by_name) listen_on_ipv6(address.sin_port);
   }
 
   [[nodiscard]] const std::string& origin() const noexcept { return origin_; }
@@ -109,22 +111,44 @@ class LoopbackReceiver {
     std::string request;
   };
 
+  void listen_on_ipv6(in_port_t port) {
+    sockaddr_in6 address{};
+    address.sin6_family = AF_INET6;
+    address.sin6_port = port;
+    address.sin6_addr = in6addr_loopback;
+    internal::Descriptor socket(internal::open_socket(AF_INET6, SOCK_STREAM, 0));
+    const int on = 1;
+    if (socket.get() >= 0 && setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+        bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0 &&
+        listen(socket.get(), most_visitors) == 0 && fcntl(socket.get(), F_SETFL, O_NONBLOCK) == 0) {
+      ipv6_listener_ = std::move(socket);
+    } else {
+      // A machine may have no IPv6. But another program on that port would be handed the code.
+      expect_loopback(errno != EADDRINUSE);
+    }
+  }
+
   void wait_for_input(int stopped) {
-    std::vector<pollfd> watched{{listener_.get(), POLLIN, 0}, {stopped, POLLIN, 0}};
+    std::vector<pollfd> watched{{listener_.get(), POLLIN, 0}, {ipv6_listener_.get(), POLLIN, 0}, {stopped, POLLIN, 0}};
     for (const Visitor& visitor : visitors_) watched.push_back({visitor.socket.get(), POLLIN, 0});
     expect_loopback(poll(watched.data(), watched.size(), -1) >= 0 || errno == EINTR);
+    const int listener = watched[1].revents != 0 ? ipv6_listener_.get() : listener_.get();
 #ifdef SOCK_CLOEXEC
-    const int accepted = accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC);
+    const int accepted = accept4(listener, nullptr, nullptr, SOCK_CLOEXEC);
 #else
-    const int accepted = accept(listener_.get(), nullptr, nullptr);
+    const int accepted = accept(listener, nullptr, nullptr);
     if (accepted >= 0) fcntl(accepted, F_SETFD, FD_CLOEXEC);
 #endif
-    if (accepted < 0) return expect_loopback(errno == EAGAIN || errno == EINTR || errno == ECONNABORTED);
+    if (accepted < 0) {
+      expect_loopback(errno == EAGAIN || errno == EINTR || errno == ECONNABORTED);
+      return;
+    }
     if (visitors_.size() == most_visitors) visitors_.pop_front();
     visitors_.emplace_back(accepted);
   }
 
   internal::Descriptor listener_{internal::open_socket(AF_INET, SOCK_STREAM, 0)};
+  internal::Descriptor ipv6_listener_;
   std::string origin_;
   std::list<Visitor> visitors_;
 };
@@ -157,7 +181,26 @@ bool open_in_browser(const std::string& url) {
   return status == 0;
 }
 
+Login LoopbackBrowser::operator()() const {
+  const std::optional<internal::Url> registered = internal::Url::parse(options.redirect_uri);
+  const auto receiver = std::make_shared<LoopbackReceiver>(options.port, registered && registered->host == "localhost");
+  return {registered ? options.redirect_uri : receiver->origin() + options.path,
+          [receiver, open = options.open, path = options.path](const std::string& url, const std::stop_token& stop) {
+            open(url);
+            return receiver->receive(path, internal::query_fields(url)["state"], stop);
+          }};
+}
+
 Browser loopback_browser(LoopbackOptions options) {
+  if (!options.redirect_uri.empty()) {
+    const std::optional<internal::Url> uri = internal::Url::parse(options.redirect_uri);
+    const bool leads_here = uri && !uri->secure() && (uri->host == "localhost" || uri->host == "127.0.0.1");
+    if (leads_here && options.port == 0) options.port = uri->port;
+    if (!uri || options.port == 0)
+      throw UsageError(concat("a browser cannot come back to ", internal::in_quotes(options.redirect_uri),
+                              ": make it http://localhost:PORT/..., or give the callback port that it leads to"));
+    options.path = uri->path;
+  }
   if (!options.path.starts_with('/')) throw UsageError("the path of the loopback receiver must start with a slash");
   if (!options.open) {
     options.open = [](const std::string& url) {
@@ -166,13 +209,7 @@ Browser loopback_browser(LoopbackOptions options) {
             "a login is needed, but there is no browser to open. Set BROWSER, or run `parley login`.");
     };
   }
-  return [options = std::move(options)] {
-    const auto receiver = std::make_shared<LoopbackReceiver>(options.port);
-    return Login{receiver->origin() + options.path, [receiver, options](const std::string& url, std::stop_token stop) {
-                   options.open(url);
-                   return receiver->receive(options.path, internal::query_fields(url)["state"], stop);
-                 }};
-  };
+  return LoopbackBrowser{std::move(options)};
 }
 
 }  // namespace parley

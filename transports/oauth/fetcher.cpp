@@ -9,7 +9,7 @@
 namespace parley::internal {
 namespace {
 
-constexpr std::chrono::seconds fetch_timeout{30};
+// Enough for a move to HTTPS, to another host and to another path.
 constexpr int most_metadata_redirects = 3;
 
 Async<std::vector<Zone>> zones_of_host(Loop& loop, const std::string& host) {

@@ -7,6 +7,9 @@
 
 namespace parley::internal {
 
+/// Far longer than a healthy issuer takes, because giving up on a refresh may lose its token.
+inline constexpr std::chrono::seconds fetch_timeout{30};
+
 /// A whole response.
 struct Fetched {
   ResponseHead head;
@@ -20,6 +23,7 @@ class Fetcher {
   Fetcher(Loop& loop, const Remote& server, Zone nearest) noexcept : loop_(loop), server_(server), nearest_(nearest) {}
 
   [[nodiscard]] Loop& loop() const noexcept { return loop_; }
+  [[nodiscard]] const Secrets& secrets() const noexcept { return server_.secrets; }
 
   /// The URL, if it may be used.
   [[nodiscard]] Async<Url> admit(std::string text) const;

@@ -3,18 +3,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
+#include <thread>
 
+#include "client/base/ascii.hpp"
+#include "client/base/clock.hpp"
 #include "client/base/descriptor_posix.hpp"
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "parley/fields.hpp"
+#include "parley/files.hpp"
 #include "parley/token_store.hpp"
-#include "transports/http/headers.hpp"
+#include "transports/oauth/jwt.hpp"
 
 namespace parley {
 namespace {
@@ -23,6 +26,10 @@ using internal::concat;
 using internal::Descriptor;
 
 constexpr int token_file_version = 1;
+// Longer than a refresh can take with its retries, so that only a holder who is stuck is given up on.
+constexpr std::chrono::minutes longest_lock_wait{2};
+// `flock` has no timeout. This is short beside the request that the lock is held for.
+constexpr std::chrono::milliseconds lock_retry_delay{5};
 
 class FileTokenStore final : public TokenStore {
  public:
@@ -39,7 +46,15 @@ class FileTokenStore final : public TokenStore {
   void erase(const TokenKey& key) override {
     change([&](Entries& entries) { entries.erase(key); });
   }
-  Lock lock(const TokenKey& /*key*/) override { return lock_file(".lock"); }
+  // A lock for each key, so that a slow issuer holds up only its own server.
+  Lock lock(const TokenKey& key) override {
+    return lock_file(concat(".locks/", internal::digest_text(concat(key.issuer, " ", key.resource))));
+  }
+  std::vector<TokenKey> keys() override {
+    std::vector<TokenKey> all;
+    for (const auto& entry : read()) all.push_back(entry.first);
+    return all;
+  }
 
  private:
   using Entries = std::map<TokenKey, Credentials>;
@@ -51,7 +66,7 @@ class FileTokenStore final : public TokenStore {
     if (!succeeded) refuse(concat("cannot be ", verb, ": ", std::generic_category().message(errno)));
   }
 
-  /// Links are followed, so that a rename does not replace one, and all of a file's names share its locks.
+  /// Links are followed, so that all of a file's names share its locks.
   [[nodiscard]] std::string real_path() const {
     std::error_code error;
     const std::filesystem::path real = std::filesystem::weakly_canonical(path_, error);
@@ -60,31 +75,25 @@ class FileTokenStore final : public TokenStore {
 
   // Beside the file, because that is replaced.
   [[nodiscard]] Lock lock_file(std::string_view suffix) const {
-    const std::string path = real_path();
+    const std::string path = concat(real_path(), suffix);
     for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;)
       mkdir(path.substr(0, slash).c_str(), S_IRWXU);
-    auto file = std::make_shared<Descriptor>(
-        open(concat(path, suffix).c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
+    auto file =
+        std::make_shared<Descriptor>(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
     expect(file->get() >= 0, "locked");
-    while (flock(file->get(), LOCK_EX) != 0) expect(errno == EINTR, "locked");
-    return file;
-  }
-
-  [[nodiscard]] std::string read_text() const {
-    const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-    if (file.get() < 0 && errno == ENOENT) return {};
-    expect(file.get() >= 0, "read");
-    std::string text;
-    std::array<char, 16384> buffer{};
-    while (const ssize_t count = ::read(file.get(), buffer.data(), buffer.size())) {
-      expect(count > 0 || errno == EINTR, "read");
-      if (count > 0) text.append(buffer.data(), static_cast<std::size_t>(count));
+    const internal::TimePoint deadline = internal::Clock::now() + longest_lock_wait;
+    while (flock(file->get(), LOCK_EX | LOCK_NB) != 0) {
+      expect(errno == EWOULDBLOCK || errno == EINTR, "locked");
+      if (internal::Clock::now() > deadline) refuse("has been locked for too long by another process");
+      std::this_thread::sleep_for(lock_retry_delay);
     }
-    return text;
+    // Closing would not do: a child that was forked meanwhile has the descriptor too.
+    return {file.get(), [file](void* /*same*/) { flock(file->get(), LOCK_UN); }};
   }
 
   [[nodiscard]] Entries read() const {
-    const std::string text = read_text();
+    if (access(path_.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+    const std::string text = read_whole_file(path_);
     if (internal::trim_space(text).empty()) return {};
     Entries entries;
     try {
@@ -109,21 +118,8 @@ class FileTokenStore final : public TokenStore {
     Json list = Json::array();
     for (const auto& [key, credentials] : entries)
       list.push_back({{"issuer", key.issuer}, {"resource", key.resource}, {"credentials", to_json(credentials)}});
-    replace(Json{{"version", token_file_version}, {"entries", list}}.dump({.indent = 2}) + "\n");
-  }
-
-  void replace(std::string_view text) const {
-    const std::string path = real_path();
-    const std::string draft = path + ".new";
-    unlink(draft.c_str());
-    const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
-    expect(file.get() >= 0, "written");
-    while (!text.empty()) {
-      const ssize_t count = write(file.get(), text.data(), text.size());
-      expect(count >= 0 || errno == EINTR, "written");
-      if (count > 0) text.remove_prefix(static_cast<std::size_t>(count));
-    }
-    expect(fsync(file.get()) == 0 && rename(draft.c_str(), path.c_str()) == 0, "written");
+    const Json file = {{"version", token_file_version}, {"entries", list}};
+    replace_file(path_, file.dump({.indent = 2}) + "\n", {.owner_only = true});
   }
 
   std::string path_;

@@ -1,40 +1,25 @@
 #include "transports/oauth/form.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
-#include <memory>
-#include <new>
 
+#include "client/base/percent.hpp"
 #include "client/base/text.hpp"
 
 namespace parley::internal {
 namespace {
 
-using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
-
 std::string decode_form_text(std::string_view encoded) {
   std::string text(encoded);
   std::ranges::replace(text, '+', ' ');
-  int size = 0;
-  const CurlText decoded(curl_easy_unescape(nullptr, text.c_str(), static_cast<int>(text.size()), &size), curl_free);
-  if (!decoded) throw std::bad_alloc();
-  return {decoded.get(), static_cast<std::size_t>(size)};
+  return percent_decoded(text);
 }
 
 }  // namespace
 
-std::string percent_encode(std::string_view text) {
-  if (text.empty()) return {};
-  const CurlText encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
-  if (!encoded) throw std::bad_alloc();
-  return encoded.get();
-}
-
 std::string encode_form(const Form& form) {
   std::string text;
   for (const auto& [name, value] : form)
-    if (!value.empty()) text += concat(text.empty() ? "" : "&", percent_encode(name), "=", percent_encode(value));
+    if (!value.empty()) text += concat(text.empty() ? "" : "&", percent_encoded(name), "=", percent_encoded(value));
   return text;
 }
 

@@ -9,7 +9,6 @@ namespace parley::internal {
 /// The fields of a query or of an `application/x-www-form-urlencoded` body.
 using Form = std::map<std::string, std::string, std::less<>>;
 
-std::string percent_encode(std::string_view text);
 /// Leaves out empty fields, which OAuth counts as absent.
 std::string encode_form(const Form& form);
 /// The fields of a URL's query. Of two with one name, the first counts.

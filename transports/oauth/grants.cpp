@@ -6,15 +6,15 @@
 namespace parley::internal {
 
 Async<Credentials> Grants::redeem(Credentials credentials, Form form) const {
-  ClientIdentity identity{options_.client, credentials.client_auth_method};
-  if (identity.client.id.empty()) identity.client.id = credentials.client_id;
-  if (identity.client.secret.empty()) identity.client.secret = credentials.client_secret;
+  add_secrets(server_.secrets, credentials);
+  const ClientIdentity identity = identity_for(credentials, options_.client, found_.issuer);
   std::optional<SigningKey> dpop_key;
   if (!credentials.dpop_key.empty()) dpop_key = SigningKey::from_pem(credentials.dpop_key);
   form["resource"] = found_.resource.resource;
   const std::int64_t asked_at = unix_time();
   const Json response = co_await request_token(fetcher_, found_.issuer, identity, form, dpop_key);
   credentials.client_id = identity.client.id;
+  credentials.client_auth_method = identity.auth_method;
   take_tokens(response, asked_at, credentials);
   co_return credentials;
 }
@@ -23,20 +23,18 @@ Async<Credentials> Grants::refresh(Credentials credentials) const {
   Form form;
   form["grant_type"] = "refresh_token";
   form["refresh_token"] = credentials.refresh_token;
-  try {
-    co_return co_await redeem(credentials, form);
-  } catch (const AuthorizationError& error) {
-    // The token outlives a server's bad moment.
-    const Json details = error.to_json();
-    const std::string_view code = details["error"].string_or("");
-    if (code.empty() || code == "server_error" || code == "temporarily_unavailable" ||
-        details["httpStatus"].as_int() >= 429)
-      throw;
-    if (code == "invalid_client" || code == "unauthorized_client") credentials = {.scope = credentials.scope};
+  const std::string scope = credentials.requested_scope.empty() ? credentials.scope : credentials.requested_scope;
+  // The scope is optional (https://www.rfc-editor.org/rfc/rfc6749#section-6), and some issuers refuse it. Entra needs
+  // it, also from behind a proxy that hides what it is.
+  if (!found_.issuer.entra) {
+    try {
+      co_return co_await redeem(credentials, form);
+    } catch (const AuthorizationError& error) {
+      if (scope.empty() || (error.code() != "invalid_request" && error.code() != "invalid_scope")) throw;
+    }
   }
-  credentials.access_token.clear();
-  credentials.refresh_token.clear();
-  co_return credentials;
+  form["scope"] = scope;
+  co_return co_await redeem(credentials, form);
 }
 
 Async<Credentials> Grants::unattended(Credentials wanted, std::stop_token stop) const {
@@ -72,7 +70,7 @@ Async<std::string> Grants::identity_assertion(const EnterpriseManaged& grant, st
   const Fetcher anywhere(fetcher_.loop(), server_, Zone::this_machine);
   const IssuerMetadata provider{.issuer = grant.client.issuer.empty() ? grant.token_endpoint : grant.client.issuer,
                                 .token_endpoint = grant.token_endpoint};
-  const ClientIdentity identity{grant.client};
+  const ClientIdentity identity = identity_for({}, grant.client, provider);
   const Json response = co_await request_token(anywhere, provider, identity, form, std::nullopt);
   co_return std::string(response["access_token"].as_string());
 }
@@ -90,6 +88,7 @@ Async<Credentials> Grants::with_client(Credentials wanted, std::string redirect_
     chosen = co_await register_client(fetcher_, issuer, options_.client_name, redirect_uri, wanted.scope);
   }
   chosen.scope = wanted.scope;
+  chosen.requested_scope = wanted.requested_scope;
   chosen.dpop_key = wanted.dpop_key;
   co_return chosen;
 }
@@ -113,7 +112,8 @@ Async<std::string> Grants::visit(const Login& login, std::string url, std::stop_
 Async<Credentials> Grants::log_in(Credentials wanted, std::stop_token stop, std::function<void(bool)> on_person) const {
   const IssuerMetadata& issuer = found_.issuer;
   if (!issuer.pkce)
-    throw AuthorizationError(concat(in_quotes(issuer.issuer), " does not declare PKCE with S256, which MCP requires"));
+    throw AuthorizationError(concat(in_quotes(issuer.issuer), " does not declare PKCE with S256, which MCP requires",
+                                    options_.trusted_issuer.empty() ? how_to_trust(issuer.issuer) : ""));
   const Url page = co_await fetcher_.admit(issuer.authorization_endpoint);
   const Login login = co_await outside(fetcher_.loop(), options_.browser, stop);
   const Credentials credentials = co_await with_client(wanted, login.redirect_uri);
@@ -128,6 +128,12 @@ Async<Credentials> Grants::log_in(Credentials wanted, std::stop_token stop, std:
   query["code_challenge_method"] = "S256";
   query["resource"] = found_.resource.resource;
   query["scope"] = credentials.scope;
+  // Google gives no refresh token without it. Others must ignore it: https://www.rfc-editor.org/rfc/rfc6749#section-3.1
+  Form extra;
+  extra["access_type"] = "offline";
+  if (needs_consent_prompt(issuer, credentials.scope)) extra["prompt"] = "consent";
+  for (const auto& own : query_fields("?" + page.query)) extra.erase(own.first);
+  query.merge(extra);
   const std::string url = concat(page.name(), "?", page.query, page.query.empty() ? "" : "&", encode_form(query));
   on_person(true);
   const std::string came_back = co_await visit(login, url, stop);

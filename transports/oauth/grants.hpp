@@ -15,7 +15,7 @@ class Grants {
   Grants(const Remote& server, const OAuthOptions& options, const Fetcher& fetcher, const Discovered& discovered)
       : server_(server), options_(options), fetcher_(fetcher), found_(discovered) {}
 
-  /// Spends the refresh token. If that is no good any more, returns the credentials without it and the access token.
+  /// Spends the refresh token.
   [[nodiscard]] Async<Credentials> refresh(Credentials credentials) const;
   /// Any grant but the authorization code. `wanted` has the scope and the DPoP key.
   [[nodiscard]] Async<Credentials> unattended(Credentials wanted, std::stop_token stop) const;

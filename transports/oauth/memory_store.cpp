@@ -32,6 +32,13 @@ class MemoryTokenStore final : public TokenStore, public std::enable_shared_from
     return {this, [self = shared_from_this(), key](void* /*unused*/) { self->unlock(key); }};
   }
 
+  std::vector<TokenKey> keys() override {
+    const std::lock_guard guard(mutex_);
+    std::vector<TokenKey> all;
+    for (const auto& entry : entries_) all.push_back(entry.first);
+    return all;
+  }
+
  private:
   void unlock(const TokenKey& key) {
     const std::lock_guard guard(mutex_);

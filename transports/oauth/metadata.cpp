@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
@@ -17,25 +18,42 @@ Words words_in(const Json& list) {
   return words;
 }
 
-/// Whether a token for `resource` is meant for `server`: it is that URL, or one above it.
+/// Entra's metadata for many tenants has `{tenantid}` where its redirects have the person's tenant.
+bool is_name_of(const IssuerMetadata& issuer, std::string_view name) {
+  if (name == issuer.issuer) return true;
+  constexpr std::string_view placeholder = "{tenantid}";
+  std::string other = issuer.other_name;
+  if (const std::size_t at = other.find(placeholder); at < name.size())
+    other.replace(at, placeholder.size(), name.substr(at, name.find('/', at) - at));
+  return !other.empty() && name == other;
+}
+
+}  // namespace
+
+bool same_issuer(std::string_view left, std::string_view right) {
+  return !left.empty() && without_final_slash(left) == without_final_slash(right);
+}
+
+std::string quoted_issuer(std::string_view issuer) { return Json(issuer).dump(); }
+
+std::string how_to_trust(std::string_view issuer) {
+  return concat(". If you trust it, give ", quoted_issuer(issuer),
+                " as `OAuthOptions::trusted_issuer`, `--trusted-issuer`, or `oauth.trustedIssuer` in a config entry.");
+}
+
 bool resource_covers(std::string_view resource, const Url& server) {
   const std::optional<Url> url = Url::parse(resource);
   return url && url->origin == server.origin &&
          (server.path + "/").starts_with(concat(without_final_slash(url->path), "/"));
 }
 
-}  // namespace
-
 bool has_word(const Words& words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
 
 Words split_scopes(std::string_view text) {
   Words scopes;
   std::set<std::string_view> seen;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::string_view scope = text.substr(at, text.find(' ', at) - at);
-    if (!scope.empty() && seen.insert(scope).second) scopes.emplace_back(scope);
-    at += scope.size() + 1;
-  }
+  for (const std::string_view scope : split(text, " "))
+    if (seen.insert(scope).second) scopes.emplace_back(scope);
   return scopes;
 }
 
@@ -71,7 +89,7 @@ std::optional<ResourceMetadata> read_resource_metadata(const Json& document, con
   return metadata;
 }
 
-std::optional<IssuerMetadata> read_issuer_metadata(const Json& document, std::string_view issuer) {
+std::optional<IssuerMetadata> read_issuer_metadata(const Json& document, std::string_view issuer, bool trusted) {
   const auto text = [&](std::string_view key) { return std::string(document[key].string_or("")); };
   IssuerMetadata metadata{.issuer = text("issuer"),
                           .authorization_endpoint = text("authorization_endpoint"),
@@ -81,11 +99,20 @@ std::optional<IssuerMetadata> read_issuer_metadata(const Json& document, std::st
                           .auth_methods = words_in(document["token_endpoint_auth_methods_supported"]),
                           .pkce = has_word(words_in(document["code_challenge_methods_supported"]), "S256"),
                           .metadata_documents = document["client_id_metadata_document_supported"] == true,
-                          .names_itself = document["authorization_response_iss_parameter_supported"] == true};
+                          .names_itself = document["authorization_response_iss_parameter_supported"] == true,
+                          .revocation_endpoint = text("revocation_endpoint"),
+                          .entra = document.contains("cloud_instance_name")};
   if (metadata.token_endpoint.empty()) return std::nullopt;
-  if (metadata.issuer != issuer)
-    throw AuthorizationError(
-        concat("the metadata of ", in_quotes(issuer), " names another issuer, ", in_quotes(metadata.issuer)));
+  // One that lists its methods and leaves out S256 does not have it, whoever trusts it.
+  if (trusted && document["code_challenge_methods_supported"].is_null()) metadata.pkce = true;
+  if (same_issuer(metadata.issuer, issuer)) return metadata;
+  // https://www.rfc-editor.org/rfc/rfc8414#section-3.3
+  if (!trusted)
+    throw AuthorizationError(concat("the metadata of ", in_quotes(issuer), " names another issuer, ",
+                                    in_quotes(metadata.issuer), how_to_trust(issuer)),
+                             {{"error", "issuer_not_trusted"}, {"issuer", issuer}});
+  // Tokens are filed under the name that was trusted, so that it cannot claim those of another.
+  metadata.other_name = std::exchange(metadata.issuer, issuer);
   return metadata;
 }
 
@@ -97,10 +124,18 @@ IssuerMetadata default_issuer_metadata(const Url& server) {
           .pkce = true};
 }
 
+// https://openid.net/specs/openid-connect-core-1_0.html#OfflineAccess
+bool needs_consent_prompt(const IssuerMetadata& issuer, std::string_view scope) {
+  // Google has no such scope, and gives a refresh token only with a consent. Entra needs none, and would send a person
+  // who may not consent to an administrator.
+  if (same_issuer(issuer.issuer, "https://accounts.google.com")) return true;
+  return !issuer.entra && has_scopes(scope, "offline_access");
+}
+
 std::string read_authorization_code(std::string_view url, std::string_view state, const IssuerMetadata& issuer) {
   Form fields = query_fields(url);
   if (fields["state"] != state) throw AuthorizationError("the browser came back from another login: `state` differs");
-  if (fields.contains("iss") ? fields["iss"] != issuer.issuer : issuer.names_itself)
+  if (fields.contains("iss") ? !is_name_of(issuer, fields["iss"]) : issuer.names_itself)
     throw AuthorizationError(
         concat("the browser came back with `iss` ", in_quotes(fields["iss"]), ", not ", in_quotes(issuer.issuer)));
   if (const std::string& error = fields["error"]; !error.empty()) {

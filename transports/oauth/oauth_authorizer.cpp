@@ -2,63 +2,55 @@
 
 #include "client/base/text.hpp"
 #include "client/runtime/outside.hpp"
+#include "transports/oauth/exit_delay.hpp"
 #include "transports/oauth/grants.hpp"
+#include "transports/oauth/interruptible.hpp"
+#include "transports/oauth/issuer_trust.hpp"
+#include "transports/oauth/store_entry.hpp"
 
 namespace parley::internal {
 namespace {
 
-/// One key of a store, used from the loop.
-class StoreEntry {
- public:
-  StoreEntry(Loop& loop, std::shared_ptr<TokenStore> store, TokenKey key)
-      : loop_(loop), store_(std::move(store)), key_(std::move(key)) {}
-  StoreEntry(const StoreEntry&) = delete;
-  StoreEntry& operator=(const StoreEntry&) = delete;
-  ~StoreEntry() { unlock(); }
-
-  Async<Credentials> lock_and_load() {
-    return outside(loop_, [this] {
-      lock_ = store_->lock(key_);
-      return store_->load(key_).value_or(Credentials());
-    });
-  }
-  Async<> save(const Credentials& credentials) {
-    return outside(loop_, [this, credentials] {
-      if (!lock_) lock_ = store_->lock(key_);
-      store_->save(key_, credentials);
-    });
-  }
-  void unlock() {
-    if (lock_)
-      loop_.run_outside(WorkKind::library, [store = store_, lock = std::move(lock_)]() mutable { lock.reset(); });
-  }
-
- private:
-  Loop& loop_;
-  std::shared_ptr<TokenStore> store_;
-  TokenKey key_;
-  TokenStore::Lock lock_;
-};
-
 bool is_due(const Credentials& credentials) { return credentials.renew_at && unix_time() >= *credentials.renew_at; }
+
+/// Whether a failed refresh says nothing about the token, so that a login would be no better.
+bool is_outage(const AuthorizationError& error) {
+  const std::string code = error.code();
+  const int status = error.http_status().value_or(0);
+  return code == "server_error" || code == "temporarily_unavailable" || status == 408 || status >= 429 ||
+         (code.empty() && status < 400);
+}
 
 class OAuthAuthorizer final : public Authorizer {
  public:
-  OAuthAuthorizer(Remote server, OAuthOptions options, const Secrets& secrets)
-      : Authorizer(secrets, options.eager), server_(std::move(server)), options_(std::move(options)) {}
+  OAuthAuthorizer(Remote server, OAuthOptions options)
+      : Authorizer(server.secrets, options.eager), server_(std::move(server)), options_(std::move(options)) {}
 
  private:
   Async<Renewal> obtain(Need need, std::stop_token stop) override;
-  Async<Need> provoke_refusal(Need need);
-  Async<> discover_afresh(const Need& need);
   Async<Renewal> renew_from_store(const Need& need, std::stop_token stop);
+  Async<Credentials> load_own();
+  [[nodiscard]] std::optional<Renewal> use_as_it_is(const Need& need, const Credentials& stored);
+  Async<> confirm_issuer(const Credentials& stored, std::stop_token stop);
+  Async<> keep_refreshed(Credentials credentials);
+  Async<> log_in(const Grants& grants, const Need& need, Credentials stored, std::stop_token stop);
+  Async<> grant_unattended(const Grants& grants, Credentials request, std::stop_token stop);
+
+  [[nodiscard]] bool unattended() const { return !std::holds_alternative<AuthorizationCode>(options_.grant); }
+  [[nodiscard]] bool can_get_grant(const Need& need) const {
+    return unattended() || (options_.browser && need.may_ask_person);
+  }
+  [[nodiscard]] bool has_enough_scope(const Need& need, const Credentials& stored) const;
+  [[nodiscard]] std::optional<Credentials> left_after(const AuthorizationError& refusal, Credentials stored) const;
+  [[nodiscard]] AuthorizationError login_required(const Need& need, const Credentials& stored,
+                                                  const std::optional<AuthorizationError>& refusal) const;
   [[nodiscard]] Credentials wanted(const Need& need, Credentials stored) const;
   void adopt(const Credentials& credentials);
 
   const Remote server_;
   OAuthOptions options_;
-  Zone nearest_ = Zone::internet;
   std::optional<Discovered> found_;
+  std::optional<StoreEntry> entry_;
 };
 
 Async<Renewal> OAuthAuthorizer::obtain(Need need, std::stop_token stop) {
@@ -72,72 +64,171 @@ Async<Renewal> OAuthAuthorizer::obtain(Need need, std::stop_token stop) {
       co_return Renewal::none;
     }
   }
-  if (!need.refusal) need = co_await provoke_refusal(need);
-  co_await discover_afresh(need);
+  if (!need.refusal) {
+    auto provoking = interruptible(loop(), provoke_refusal(loop(), server_), stop);
+    const Need provoked = co_await provoking;
+    need.refusal = provoked.refusal;
+    need.peer_address = provoked.peer_address;
+  }
+  // After each refusal, because the server may have moved to another issuer.
+  auto discovering = interruptible(loop(), discover(loop(), server_, options_, need), stop);
+  found_ = co_await discovering;
+  if (!entry_ || entry_->key() != found_->key()) entry_.emplace(loop(), options_.store, found_->key());
   co_return co_await renew_from_store(need, stop);
 }
 
-/// The server's challenge may be the only way to its metadata.
-Async<Need> OAuthAuthorizer::provoke_refusal(Need need) {
-  HttpClient anonymous(*Loop::current(), std::make_shared<const Remote>(server_), Limits::mebibyte, nullptr);
-  const HttpRequest ping{
-      .body = R"({"jsonrpc":"2.0","id":0,"method":"ping"})", .effort = Effort::none, .expect_refusal = true};
-  const HttpClient::Lease transfer = co_await anonymous.open(ping);
-  need.refusal = parse_challenge(transfer->head().challenges);
-  need.peer_address = transfer->peer_address();
-  co_return need;
-}
-
-/// After each refusal, because the server may have moved to another issuer.
-Async<> OAuthAuthorizer::discover_afresh(const Need& need) {
-  nearest_ = Zone::this_machine;
-  if (!options_.allow_private_addresses) nearest_ = co_await zone_of_server(loop(), server_, need.peer_address);
-  const Fetcher fetcher(loop(), server_, nearest_);
-  found_ = co_await discover(fetcher, server_.url, need.refusal->resource_metadata, options_.client.issuer);
-  if (!options_.client.id.empty()) options_.client.issuer = found_->issuer.issuer;
-}
-
+/// Takes the first of these that works: the stored token, a refresh, a new grant.
 Async<Renewal> OAuthAuthorizer::renew_from_store(const Need& need, std::stop_token stop) {
-  const Fetcher fetcher(loop(), server_, nearest_);
-  const Grants grants(server_, options_, fetcher, *found_);
-  StoreEntry entry(loop(), options_.store, {found_->issuer.issuer, found_->resource.resource});
-  Credentials stored = co_await entry.lock_and_load();
-  if (!options_.client.id.empty() && stored.client_id != options_.client.id) stored = {};
+  // Reading needs no lock, so a good token is of use even in a store that is busy or read-only.
+  Credentials stored = co_await load_own();
+  if (!entry_->has_unsaved())
+    if (const std::optional<Renewal> renewal = use_as_it_is(need, stored)) co_return *renewal;
+  if (stored.refresh_token.empty() && !can_get_grant(need)) throw login_required(need, stored, std::nullopt);
+  co_await confirm_issuer(stored, stop);
 
-  const bool enough_scope = !need.more_scope() || has_scopes(stored.scope, need.refusal->scope);
-  const bool another_token = !stored.access_token.empty() && stored.access_token != token();
-  if (another_token && enough_scope && !is_due(stored)) {
-    adopt(stored);
+  co_await entry_->lock();
+  const OnExit unlock([this] { entry_->unlock(); });
+  stored = co_await load_own();
+  if (entry_->has_unsaved() && !need.refusal && !is_due(stored)) {
+    co_await keep_refreshed(stored);
     co_return Renewal::reused;
   }
-  if (need.more_scope() && enough_scope && !another_token && !stored.access_token.empty()) co_return Renewal::none;
-  if (enough_scope && !stored.refresh_token.empty() && need.tried < Renewal::refreshed) {
-    stored = co_await grants.refresh(stored);
-    adopt(stored);
-    co_await entry.save(stored);
-    if (!stored.access_token.empty()) co_return Renewal::refreshed;
+  if (const std::optional<Renewal> renewal = use_as_it_is(need, stored)) co_return *renewal;
+  // With an unsaved token the store's copy is spent already, so there is nothing more to lose.
+  if (!entry_->has_unsaved()) co_await entry_->check_writable();
+
+  const Fetcher fetcher(loop(), server_, found_->nearest);
+  const Grants grants(server_, options_, fetcher, *found_);
+  std::optional<AuthorizationError> refusal;
+  if (has_enough_scope(need, stored) && !stored.refresh_token.empty() && need.tried < Renewal::refreshed) {
+    const ExitDelay until_saved;
+    if (stop.stop_requested()) co_return Renewal::none;
+    try {
+      const Credentials fresh = co_await grants.refresh(stored);
+      co_await keep_refreshed(fresh);
+      co_return Renewal::refreshed;
+    } catch (const AuthorizationError& error) {
+      if (is_outage(error)) throw;
+      refusal = error;
+    }
+    if (const std::optional<Credentials> left = left_after(*refusal, stored)) {
+      stored = *left;
+      co_await entry_->save(stored);
+    }
   }
 
-  const Credentials request = wanted(need, stored);
-  if (!std::holds_alternative<AuthorizationCode>(options_.grant)) {
-    stored = co_await grants.unattended(request, stop);
-  } else if (options_.browser && need.may_ask_person) {
-    // A server that has forgotten a registration tells only the person, so the next login must not try it again.
-    const Credentials unregistered{.scope = stored.scope};
-    if (!stored.redirect_uri.empty() && !need.more_scope()) co_await entry.save(unregistered);
-    entry.unlock();
-    const std::function<void(bool)> on_person = [this](bool waiting) { set_waiting_for_person(waiting); };
-    stored = co_await grants.log_in(request, stop, on_person);
+  if (!can_get_grant(need)) throw login_required(need, stored, refusal);
+  if (unattended()) {
+    co_await grant_unattended(grants, wanted(need, stored), stop);
   } else {
-    throw AuthorizationError(
-        concat(server_.url.name(), " needs a login", need.more_scope() ? " for " + in_quotes(need.refusal->scope) : "",
-               ". Run `parley login --url ", server_.url.name(),
-               "` and use its token file, or set `OAuthOptions::browser`, or use a grant that needs no person."),
-        {{"error", "login_required"}, {"scope", request.scope}});
+    co_await log_in(grants, need, stored, stop);
   }
-  adopt(stored);
-  co_await entry.save(stored);
   co_return Renewal::granted;
+}
+
+/// What the store has, unless it is another client's. With no id of its own, a login goes on with any.
+Async<Credentials> OAuthAuthorizer::load_own() {
+  Credentials stored = co_await entry_->load();
+  add_secrets(server_.secrets, stored);
+  if (stored.client_id != options_.client.id && (unattended() || !options_.client.id.empty())) stored = {};
+  co_return stored;
+}
+
+/// The outcome, if no request to the issuer is called for.
+std::optional<Renewal> OAuthAuthorizer::use_as_it_is(const Need& need, const Credentials& stored) {
+  if (stored.access_token.empty() || !has_enough_scope(need, stored)) return std::nullopt;
+  if (stored.access_token == token()) return need.more_scope() ? std::optional(Renewal::none) : std::nullopt;
+  if (is_due(stored)) return std::nullopt;
+  adopt(stored);
+  return Renewal::reused;
+}
+
+bool OAuthAuthorizer::has_enough_scope(const Need& need, const Credentials& stored) const {
+  if (need.more_scope() && !has_scopes(stored.scope, need.refusal->scope)) return false;
+  if (!token().empty() || !can_get_grant(need)) return true;
+  const std::string configured = join(options_.scopes, " ");
+  // Issuers leave this one out of what they say they granted.
+  if (has_scopes(stored.scope + " offline_access", configured)) return true;
+  // Asking again is of no use if the scopes were granted under other names. If some were withheld, a person may think
+  // better of it, but is not pressed to at every start.
+  const bool only_withheld = has_scopes(stored.requested_scope, stored.scope);
+  return has_scopes(stored.requested_scope, configured) && !(only_withheld && options_.eager);
+}
+
+Async<> OAuthAuthorizer::confirm_issuer(const Credentials& stored, std::stop_token stop) {
+  const IssuerMetadata& issuer = found_->issuer;
+  bool confirmed = may_see_secret(issuer, server_.url, options_, stored);
+  if (!confirmed && options_.confirm_issuer) {
+    const std::function<bool()> ask = [confirm = options_.confirm_issuer, name = issuer.issuer,
+                                       server = server_.url.name()] { return confirm(name, server); };
+    set_waiting_for_person(true);
+    confirmed = co_await outside(loop(), ask, stop);
+    set_waiting_for_person(false);
+  }
+  if (!confirmed) throw unconfirmed_issuer_error(issuer, server_.url);
+  // A client that was registered by hand exists at one issuer only.
+  if (unattended() || !options_.client.id.empty()) options_.client.issuer = issuer.issuer;
+}
+
+/// A store that fails now fails no call, since the tokens are good. Each later request tries it again.
+Async<> OAuthAuthorizer::keep_refreshed(Credentials credentials) {
+  try {
+    co_await entry_->save(credentials);
+  } catch (const std::exception&) {
+    credentials.renew_at = unix_time();
+  }
+  adopt(credentials);
+}
+
+/// What to keep of credentials whose refresh was refused. Nothing, if the refusal does not prove any of it dead.
+std::optional<Credentials> OAuthAuthorizer::left_after(const AuthorizationError& refusal, Credentials stored) const {
+  const bool registered_itself = !stored.redirect_uri.empty();
+  if (registered_itself && (refusal.code() == "invalid_client" || refusal.code() == "unauthorized_client"))
+    return Credentials{.scope = stored.scope};
+  // An entry that does not say how its client authenticates may have been refused for want of a secret.
+  if (refusal.code() != "invalid_grant" || (!registered_itself && stored.client_auth_method.empty()))
+    return std::nullopt;
+  stored.access_token.clear();
+  stored.refresh_token.clear();
+  return stored;
+}
+
+Async<> OAuthAuthorizer::log_in(const Grants& grants, const Need& need, Credentials stored, std::stop_token stop) {
+  // An issuer that has forgotten a registration tells only the person, so the next login must not try it again. Tokens
+  // that may still work are kept until there are new ones.
+  const bool has_tokens = !stored.refresh_token.empty() || !has_enough_scope(need, stored);
+  const Credentials unregistered{.scope = stored.scope};
+  if (!stored.redirect_uri.empty() && !has_tokens) co_await entry_->save(unregistered);
+  entry_->unlock();
+  const std::function<void(bool)> on_person = [this](bool waiting) { set_waiting_for_person(waiting); };
+  const Credentials granted = co_await grants.log_in(wanted(need, stored), stop, on_person);
+
+  const ExitDelay until_saved;
+  adopt(granted);
+  co_await entry_->lock();
+  co_await entry_->load();
+  co_await entry_->save(granted);
+}
+
+Async<> OAuthAuthorizer::grant_unattended(const Grants& grants, Credentials request, std::stop_token stop) {
+  const Credentials granted = co_await grants.unattended(request, stop);
+  adopt(granted);
+  // This grant can be had again at any time, and someone else's login cannot.
+  const Credentials present = co_await entry_->load();
+  if (present.client_id == granted.client_id || present.refresh_token.empty()) co_await entry_->save(granted);
+}
+
+AuthorizationError OAuthAuthorizer::login_required(const Need& need, const Credentials& stored,
+                                                   const std::optional<AuthorizationError>& refusal) const {
+  if (refusal && refusal->code() == "client_secret_required") return *refusal;
+  const std::string name = server_.url.name();
+  Json details = {{"error", "login_required"}, {"scope", wanted(need, stored).scope}};
+  if (need.refusal) details.set("httpStatus", need.more_scope() ? 403 : 401);
+  return AuthorizationError(
+      concat(name, " needs a login", need.more_scope() ? " for " + in_quotes(need.refusal->scope) : "",
+             refusal ? concat(", because the refresh failed: ", refusal->what()) : "", ". Run `parley login --url ",
+             name, "` and use its token file, or set `OAuthOptions::browser`, or use a grant that needs no person."),
+      details);
 }
 
 /// What to ask a new grant for: all that was granted before, and all that is lacking.
@@ -146,10 +237,10 @@ Credentials OAuthAuthorizer::wanted(const Need& need, Credentials stored) const 
   std::string scope = concat(stored.scope, " ", join(options_.scopes, " "), " ", challenge.scope);
   if (trim_space(scope).empty()) scope = join(found_->resource.scopes, " ");
   // On its own it would take the place of the server's default scopes.
-  if (std::holds_alternative<AuthorizationCode>(options_.grant) && has_word(found_->issuer.scopes, "offline_access") &&
-      !trim_space(scope).empty())
+  if (!unattended() && has_word(found_->issuer.scopes, "offline_access") && !trim_space(scope).empty())
     scope += " offline_access";
   stored.scope = join(split_scopes(scope), " ");
+  stored.requested_scope = stored.scope;
   stored.refresh_token.clear();
   const bool dpop = options_.dpop || found_->resource.dpop_required || (challenge.dpop && !challenge.bearer);
   if (dpop && stored.dpop_key.empty()) stored.dpop_key = SigningKey::generate().pem();
@@ -157,7 +248,6 @@ Credentials OAuthAuthorizer::wanted(const Need& need, Credentials stored) const 
 }
 
 void OAuthAuthorizer::adopt(const Credentials& credentials) {
-  if (credentials.access_token.empty()) return;
   AccessToken fresh{.text = credentials.access_token, .renew_at = credentials.renew_at};
   if (credentials.dpop_bound) {
     fresh.prove = [key = SigningKey::from_pem(credentials.dpop_key), text = fresh.text](Verb verb, const Url& url,
@@ -190,10 +280,10 @@ void check_oauth_options(const OAuthOptions& options) {
 
 }  // namespace
 
-std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options, const Secrets& secrets) {
+std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options) {
   check_oauth_options(options);
   if (!options.store) options.store = memory_token_store();
-  return std::make_shared<OAuthAuthorizer>(server, std::move(options), secrets);
+  return std::make_shared<OAuthAuthorizer>(server, std::move(options));
 }
 
 }  // namespace parley::internal

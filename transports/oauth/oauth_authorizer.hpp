@@ -8,6 +8,6 @@
 namespace parley::internal {
 
 /// Gets tokens for a server with OAuth. Throws `UsageError` for options that cannot work.
-std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options, const Secrets& secrets);
+std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options);
 
 }  // namespace parley::internal

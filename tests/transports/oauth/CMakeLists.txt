@@ -1,4 +1,4 @@
-parley_program(test-token-user programs/token_user.cpp)
+parley_program(test-token-user programs/token_user_posix.cpp)
 target_link_libraries(test-token-user PRIVATE parley::parley)
 target_compile_options(test-token-user PRIVATE -O0)
 

@@ -85,9 +85,18 @@ TEST_CASE("client assertions verify in Node, for each kind of key") {
                                                 {"EdDSA", "ED25519"}};
   for (const auto& [algorithm, kind] : keys) {
     REQUIRE(TestProcess({"sh", "-c", "openssl genpkey -quiet -out \"$0\" -algorithm " + kind, file}).succeeds());
-    const ProtectedServer site;
-    const OAuthOptions oauth{.grant = ClientCredentials(),
-                             .client = {.id = "ci", .private_key = read_file(file), .key_id = "k"}};
+    // As Okta does, it takes only its token endpoint for the audience.
+    ProtectedServer site([&, algorithm = algorithm](Visit& visit) {
+      if (visit.target != "/token") return;
+      const std::string jwt = internal::query_fields("?" + visit.body)["client_assertion"];
+      const char* const check = "assert(/token\"/.test(Buffer.from(process.argv[1].split('.')[1], 'base64url')))";
+      if (algorithm == "RS256" &&
+          !TestProcess({"sh", "-c", "node -e \"$0\" \"$1\" 2>/dev/null", check, jwt}).succeeds())
+        visit.json(401, {{"error", "invalid_client"}});
+    });
+    const OAuthOptions oauth{
+        .grant = ClientCredentials(),
+        .client = {.id = "ci", .private_key = read_file(file), .key_id = "k", .issuer = site.issuer.origin()}};
     connect(dial(site.server.url(), {.oauth = oauth}));
     const std::string jwt = site.grants("client_credentials").at(0).at("client_assertion");
     CHECK(TestProcess({"node", "-e", verify, file, algorithm, jwt}).succeeds());

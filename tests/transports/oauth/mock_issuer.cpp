@@ -19,6 +19,16 @@ OAuthOptions ProtectedServer::options() {
   return {.browser = [approve] { return Login{"http://127.0.0.1/callback", approve}; }, .store = memory_token_store()};
 }
 
+Client ProtectedServer::connect(const OAuthOptions& oauth, ClientOptions client) const {
+  return parley::connect(dial(server.url(), {.oauth = oauth}), std::move(client));
+}
+
+AuthorizationError ProtectedServer::refusal(const OAuthOptions& oauth) const {
+  auto error = thrown<AuthorizationError>([&] { return connect(oauth); });
+  CHECK_MESSAGE(!contains(error.to_json().dump(), "secret-"), std::string(error.what()));
+  return error;
+}
+
 void ProtectedServer::expire_tokens() {
   const std::lock_guard lock(mutex_);
   std::erase_if(scopes_, [](const auto& entry) { return entry.first.starts_with("secret-access"); });
@@ -55,12 +65,18 @@ void ProtectedServer::serve_issuer(Visit& visit) {
   if (visit.answered()) return;
   if (visit.target == "/token") return grant(visit);
   if (visit.target == "/register") return visit.json(201, {{"client_id", "registered"}});
+  if (visit.target == "/revoke") {
+    revoked.add(internal::query_fields("?" + visit.body)["token"]);
+    visit.reply(200);
+    return;
+  }
   if (!visit.target.starts_with("/.well-known/")) return visit.reply(404);
   const std::string origin = "http://" + visit.header("host");
   visit.json(200, {{"issuer", origin},
                    {"authorization_endpoint", origin + "/authorize?tenant=1"},
                    {"token_endpoint", origin + "/token"},
                    {"registration_endpoint", origin + "/register"},
+                   {"revocation_endpoint", origin + "/revoke"},
                    {"code_challenge_methods_supported", Json::array({"S256"})}});
 }
 

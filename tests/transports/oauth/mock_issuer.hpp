@@ -18,6 +18,9 @@ class ProtectedServer {
 
   /// Options whose browser approves at once.
   OAuthOptions options();
+  Client connect(const OAuthOptions& oauth, ClientOptions client = {}) const;
+  /// The error of connecting, which must hold no secret.
+  AuthorizationError refusal(const OAuthOptions& oauth) const;
   [[nodiscard]] TokenKey key() const { return {issuer.origin(), server.url()}; }
   /// Makes every access token so far invalid.
   void expire_tokens();
@@ -27,6 +30,7 @@ class ProtectedServer {
   [[nodiscard]] std::vector<internal::Form> grants(std::string_view type) const;
 
   Events<internal::Form> logins;
+  Events<std::string> revoked;
 
  private:
   void serve_issuer(Visit& visit);

@@ -7,10 +7,6 @@
 namespace parley::test {
 namespace {
 
-Client connect_to(const ProtectedServer& site, const OAuthOptions& oauth, ClientOptions options = {}) {
-  return connect(dial(site.server.url(), {.oauth = oauth}), std::move(options));
-}
-
 /// The error of an action, which must hold no secret.
 std::string refusal_of(auto action) {
   const auto error = thrown<AuthorizationError>(action);
@@ -25,7 +21,7 @@ TEST_CASE("a 401 with no credentials says what is needed") {
                    return connect(dial(site.server.url(), {.headers = {{"Authorization", "Bearer secret-fixed"}}}));
                  }),
                  "401");
-  CHECK_CONTAINS(refusal_of([&] { return connect_to(site, {}); }), "parley login --url " + site.server.url());
+  CHECK_CONTAINS(refusal_of([&] { return site.connect({}); }), "parley login --url " + site.server.url());
 }
 
 TEST_CASE("the token callback is asked once, and once more after a refusal") {
@@ -73,7 +69,7 @@ TEST_CASE("a refused probe leads to a login, whose token is stored, traced nowhe
       CHECK(call.header("x-key").empty());
     }
     oauth.browser = {};
-    CHECK(connect_to(site, oauth).tools().call("echo").text() == "ok");
+    CHECK(site.connect(oauth).tools().call("echo").text() == "ok");
     CHECK(site.logins.size() == 1);
   }
 }
@@ -82,7 +78,7 @@ TEST_CASE("clients that share a store, each with many calls, cause one refresh")
   ProtectedServer site;
   const OAuthOptions oauth = site.options();
   std::vector<Client> clients;
-  while (clients.size() < 4) clients.push_back(connect_to(site, oauth));
+  while (clients.size() < 4) clients.push_back(site.connect(oauth));
   site.expire_tokens();
   std::vector<Call<ToolResult>> calls;
   for (std::size_t count = 0; count < 40; ++count) calls.push_back(clients[count % 4].tools().call_async("echo"));
@@ -118,8 +114,11 @@ TEST_CASE("a refresh that brings no refresh token keeps the old one") {
   ProtectedServer site([&](Visit& visit) {
     if (contains(visit.body, "grant_type=refresh_token")) site.grant(visit, {{"refresh_token", nullptr}});
   });
-  const auto client = connect_to(site, site.options());
-  for (int round = 0; round < 2; ++round) site.expire_tokens(), client.tools().call("echo");
+  const auto client = site.connect(site.options());
+  for (int round = 0; round < 2; ++round) {
+    site.expire_tokens();
+    client.tools().call("echo");
+  }
   REQUIRE(site.grants("refresh_token").size() == 2);
   CHECK(site.grants("refresh_token")[0] == site.grants("refresh_token")[1]);
 }
@@ -127,12 +126,12 @@ TEST_CASE("a refresh that brings no refresh token keeps the old one") {
 TEST_CASE("a token that is about to expire is refreshed before it is used") {
   ProtectedServer site;
   const OAuthOptions oauth = site.options();
-  connect_to(site, oauth);
+  site.connect(oauth);
   Credentials stored = *oauth.store->load(site.key());
   stored.renew_at = 1;
   oauth.store->save(site.key(), stored);
   const std::size_t before = site.server.calls().size();
-  connect_to(site, oauth);
+  site.connect(oauth);
   CHECK(site.grants("refresh_token").size() == 1);
   for (std::size_t at = before; at < site.server.calls().size(); ++at)
     CHECK(!contains(site.server.calls()[at].header("authorization"), stored.access_token));
@@ -144,7 +143,7 @@ TEST_CASE("a dead refresh token leads to a login, but an outage keeps it") {
     if (contains(visit.body, "grant_type=refresh_token")) visit.json(status, {{"error", "invalid_grant"}});
   });
   const OAuthOptions oauth = site.options();
-  const auto client = connect_to(site, oauth);
+  const auto client = site.connect(oauth);
   site.expire_tokens();
   CHECK_CONTAINS(refusal_of([&] { return client.tools().call("echo"); }), "503");
   CHECK(!oauth.store->load(site.key())->refresh_token.empty());
@@ -159,7 +158,7 @@ TEST_CASE("a registration is used again, until a login with it fails") {
     if (visit.target == "/token" && site.logins.size() == 2) visit.json(401, {{"error", "invalid_client"}});
   });
   const auto registrations = [&] { return std::ranges::count(site.issuer.calls(), "/register", &HttpCall::target); };
-  const auto client = connect_to(site, site.options());
+  const auto client = site.connect(site.options());
   site.expire_tokens();
   CHECK_CONTAINS(refusal_of([&] { return client.tools().call("echo"); }), "invalid_client");
   CHECK(registrations() == 1);
@@ -169,7 +168,7 @@ TEST_CASE("a registration is used again, until a login with it fails") {
 
 TEST_CASE("stepping up asks for the old scopes and the new") {
   ProtectedServer site;
-  CHECK(connect_to(site, site.options()).tools().call("admin").text() == "ok");
+  CHECK(site.connect(site.options()).tools().call("admin").text() == "ok");
   CHECK(site.logins.wait(2).at("scope") == "read write");
   CHECK(site.logins.size() == 2);
 }
@@ -181,7 +180,7 @@ TEST_CASE("the resource is sent as the metadata spells it") {
         visit.json(200, {{"resource", site.server.origin() + ending},
                          {"authorization_servers", Json::array({site.issuer.origin()})}});
     });
-    connect_to(site, site.options());
+    site.connect(site.options());
     CHECK(site.logins.wait().at("resource") == site.server.origin() + ending);
     CHECK(site.grants("authorization_code").at(0).at("resource") == site.server.origin() + ending);
   }
@@ -192,7 +191,7 @@ TEST_CASE("a metadata URL that answers HTML or 502 is passed over") {
     ProtectedServer site([&](Visit& visit) {
       if (visit.target == "/.well-known/oauth-authorization-server") visit.reply(status, "<html>");
     });
-    CHECK(connect_to(site, site.options()).tools().call("echo").text() == "ok");
+    CHECK(site.connect(site.options()).tools().call("echo").text() == "ok");
   }
 }
 
@@ -201,14 +200,14 @@ TEST_CASE("a token error is an error even with status 200, and its secrets are h
     if (visit.target == "/token")
       visit.json(200, {{"error", "bad_verification_code"}, {"error_description", visit.body}});
   });
-  CHECK_CONTAINS(refusal_of([&] { return connect_to(site, site.options()); }), "bad_verification_code");
+  CHECK_CONTAINS(refusal_of([&] { return site.connect(site.options()); }), "bad_verification_code");
 }
 
 TEST_CASE("a 401 that outlasts the login is final") {
   ProtectedServer site([&](Visit& visit) {
     if (visit.target == "/token") site.grant(visit, {{"access_token", "secret-worthless"}});
   });
-  CHECK_CONTAINS(refusal_of([&] { return connect_to(site, site.options()); }), "401");
+  CHECK_CONTAINS(refusal_of([&] { return site.connect(site.options()); }), "401");
   CHECK(site.logins.size() == 1);
 }
 
@@ -221,7 +220,7 @@ TEST_CASE("an issuer with no PKCE, or with an endpoint that is not HTTPS, is ref
                        {"token_endpoint", site.issuer.origin() + "/token"},
                        {"code_challenge_methods_supported", Json::array({fault == "PKCE" ? "plain" : "S256"})}});
     });
-    CHECK_CONTAINS(refusal_of([&] { return connect_to(site, site.options()); }), fault);
+    CHECK_CONTAINS(refusal_of([&] { return site.connect(site.options()); }), fault);
     CHECK(site.logins.size() == 0);
   }
 }
@@ -230,10 +229,10 @@ TEST_CASE("a client's secret goes only to its own issuer") {
   ProtectedServer site;
   OAuthOptions oauth{.grant = ClientCredentials(), .client = {.id = "ci", .secret = "secret-of-ci"}};
   oauth.client.issuer = site.server.origin() + "/another";
-  CHECK_CONTAINS(refusal_of([&] { return connect_to(site, oauth); }), "/another");
+  CHECK_CONTAINS(refusal_of([&] { return site.connect(oauth); }), "/another");
   CHECK(site.issuer.calls().empty());
   oauth.client.issuer = site.issuer.origin();
-  connect_to(site, oauth);
+  site.connect(oauth);
   CHECK(site.issuer.calls("POST").at(0).header("authorization") == "Basic " + encode_base64("ci:secret-of-ci"));
 }
 
@@ -243,10 +242,10 @@ TEST_CASE("an eager client logs in although the server would let it connect") {
       visit.result({{"supportedVersions", Json::array({"2026-07-28"})}, {"capabilities", {}}});
   });
   OAuthOptions oauth = site.options();
-  connect_to(site, oauth);
+  site.connect(oauth);
   CHECK(site.logins.size() == 0);
   oauth.eager = true;
-  connect_to(site, oauth);
+  site.connect(oauth);
   CHECK(site.logins.size() == 1);
 }
 
@@ -268,7 +267,7 @@ TEST_CASE("a login has its own clock, and is stopped when nobody waits") {
   CHECK(events.wait(2) == "stopped");
 
   oauth.login_timeout = std::chrono::milliseconds(1200);
-  CHECK_CONTAINS(refusal_of([&] { return connect_to(site, oauth, {.connect_timeout = std::chrono::seconds(1)}); }),
+  CHECK_CONTAINS(refusal_of([&] { return site.connect(oauth, {.connect_timeout = std::chrono::seconds(1)}); }),
                  "nobody logged in");
   events.wait(4);
 }
