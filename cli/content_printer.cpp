@@ -6,6 +6,7 @@
 #include "cli/files.hpp"
 #include "parley/fields.hpp"
 #include "parley/files.hpp"
+#include "parley/media.hpp"
 
 namespace parley::cli {
 
@@ -43,9 +44,10 @@ void ContentPrinter::binary(const std::string& type, std::string_view base64) {
   if (json_ && save_.empty()) return;
   Bytes bytes;
   try {
-    bytes = decode_base64(base64);
+    bytes = decode_media(base64);
   } catch (const ValidationError& error) {
-    throw ProtocolError(std::string("the server sent bad binary content: ") + error.what());
+    if (!fault_) fault_ = error.what();
+    return;
   }
   if (save_.empty()) {
     aside(type + ", " + counted(bytes.size(), "byte") + "; --save FILE keeps it");
@@ -64,6 +66,7 @@ void ContentPrinter::save(std::size_t index, const std::string& type, std::strin
 }
 
 bool ContentPrinter::finish(const Json& result) const {
+  if (fault_) throw ProtocolError("the server sent bad binary content: " + *fault_);
   for (std::size_t index = 0; const auto& [type, bytes] : blocks_)
     save(index++, type, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
   if (text_ && blocks_.empty()) {

@@ -26,7 +26,7 @@ class ContentPrinter {
   /// A remark about the content, in brackets.
   void aside(const std::string& words) const;
   void text(const std::string& content);
-  /// Writes the files, now that every block is known to be sound. False if there was nothing to save.
+  /// Writes the files, or throws if a block was bad. False if there was nothing to save.
   [[nodiscard]] bool finish(const Json& result) const;
 
  private:
@@ -42,6 +42,7 @@ class ContentPrinter {
   std::string save_;
   std::optional<std::string> text_;
   std::vector<Block> blocks_;
+  std::optional<std::string> fault_;  ///< Kept for `finish`, so that the text after a bad block is still shown.
 };
 
 }  // namespace parley::cli

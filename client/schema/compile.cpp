@@ -52,7 +52,7 @@ TypeSet settled_types(const Node& node) {
 
 }  // namespace
 
-void compile(Program& program, Dialect dialect, const StackLimit& stack) { Compiler(program, dialect, stack).run(); }
+void compile(Program& program, const StackLimit& stack) { Compiler(program, program.options.dialect, stack).run(); }
 
 void refuse(Program& program, std::string problem) {
   program.nodes.clear();
@@ -106,6 +106,8 @@ Node& Compiler::add_schema(const Json& schema, const Scope& scope, const Place& 
       if (!only_reference || name == "$ref" || name == "definitions") read_keyword(site, *keyword, value);
     }
   }
+  node.nullable = program_.options.nullable && schema["nullable"] == true;
+  node.has_default = program_.options.required_defaults && schema.contains("default");
   node.resource = site.scope.resource;
   return node;
 }
@@ -115,7 +117,7 @@ bool Compiler::read_dialect(Site& site) {
   const std::string_view uri = site.schema["$schema"].as_string();
   const std::optional<Dialect> standard = dialect_named(uri);
   site.scope.dialect = standard.value_or(Dialect::draft_2020_12);
-  site.scope.vocabularies = standard ? ~0U : listed_vocabularies(program_.documents[uri]["$vocabulary"]);
+  site.scope.vocabularies = standard ? ~0U : listed_vocabularies(program_.options.documents[uri]["$vocabulary"]);
   if (site.scope.vocabularies != 0) return true;
   report(&site.node, {&site.place, "$schema"},
          concat("names the dialect ", in_quotes(uri), ", but only 2020-12 and draft-07 are supported"));
@@ -160,7 +162,7 @@ void Compiler::read_keyword(Site& site, const Keyword& keyword, const Json& valu
 }
 
 const Resource* Compiler::find_resource(const std::string& uri) {
-  const Json* document = program_.documents.find(uri);
+  const Json* document = program_.options.documents.find(uri);
   if (document != nullptr && !resources_.contains(uri)) add_document(*document, uri);
   const auto found = resources_.find(uri);
   return found == resources_.end() ? nullptr : found->second;

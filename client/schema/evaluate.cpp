@@ -31,6 +31,15 @@ Verdict Evaluator::run(const Node& root, const Json& value) {
   } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): what was found so far decides.
   }
   if (budget_.caller_gave_up()) return {Verdict::Status::unchecked, {}, "the check was given up before it finished"};
+  // Excuses count only in a second pass: under `not` or `oneOf` they could make a valid value invalid.
+  if (!violations_.empty() && met_excuse_ && !std::exchange(excusing_, true)) {
+    violations_.clear();
+    reason_.clear();
+    dynamic_scope_.clear();
+    report_ = Report::all;
+    depth_ = 0;
+    return run(root, value);
+  }
   if (!violations_.empty()) return {Verdict::Status::invalid, std::move(violations_)};
   return {reason_.empty() ? Verdict::Status::valid : Verdict::Status::unchecked, {}, std::move(reason_)};
 }
@@ -68,6 +77,7 @@ bool Evaluator::pass_over(const Violation& fault, const Subject& subject) {
 bool Evaluator::check_rules(const Node& node, const Subject& subject) {
   spend(1);
   if (node.fault != nullptr) return pass_over(*node.fault, subject);
+  if (node.nullable && subject.value.is_null() && excuse()) return true;
   if (node.types == 0) return fail(subject.place, [] { return "is not allowed"; });
   if ((node.types & type_bit(subject.value.type())) == 0 && !has_type(subject.value, node.types)) {
     expected(subject, [&] { return describe_types(node.types); });
@@ -219,9 +229,9 @@ bool Evaluator::check_object(const ObjectRules& rules, const Subject& subject) {
   for (std::size_t index = 0; required < rules.required && index < rules.properties.size(); ++index) {
     const Property& property = rules.properties[index];
     spend(1 + property.name.size() / 16);
-    if (property.required && !subject.value.contains(property.name) &&
-        stops(ok, fail({&subject.place, property.name}, [] { return "is required but missing"; })))
-      return false;
+    if (!property.required || subject.value.contains(property.name)) continue;
+    if (property.schema != nullptr && property.schema->has_default && excuse()) continue;
+    if (stops(ok, fail({&subject.place, property.name}, [] { return "is required but missing"; }))) return false;
   }
   return (rules.dependencies.empty() || check_dependencies(rules, subject)) && ok;
 }

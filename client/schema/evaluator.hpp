@@ -77,6 +77,12 @@ class Evaluator {
   Violation first_violation(const Node& node, const Json& value);
   void merge_seen(const Seen& from, Seen& into);
 
+  /// Notes that a nullable or a default bears on the value, and says whether it counts yet.
+  bool excuse() noexcept {
+    met_excuse_ = true;
+    return excusing_;
+  }
+
   /// Folds one result into `ok`, and says whether to stop looking.
   bool stops(bool& ok, bool passed) const noexcept {
     ok = ok && passed;
@@ -102,6 +108,8 @@ class Evaluator {
   const StackLimit& stack_;
   std::optional<Matcher> matcher_;
   Report report_ = Report::all;
+  bool met_excuse_ = false;
+  bool excusing_ = false;
   std::vector<Violation> violations_;
   Violation first_;
   Miss miss_;

@@ -27,6 +27,7 @@ constexpr auto keyword_table = [] {
       {"deprecated", boolean, notes, draft_2020_12},
       {"readOnly", boolean, notes},
       {"writeOnly", boolean, notes},
+      {"default", anything, notes},
       {"examples", array, notes},
       {"format", string, notes},
       {"contentEncoding", string, notes},

@@ -105,7 +105,9 @@ struct Applicators {
 /// One schema or subschema. A group of rules exists only if the schema has one of its keywords.
 struct Node {
   TypeSet types = all_types;
-  TypeSet settled = 0;               ///< Values of these types pass with no further look.
+  TypeSet settled = 0;    ///< Values of these types pass with no further look.
+  bool nullable = false;  ///< This and the next are set only if the `SchemaOptions` ask for them.
+  bool has_default = false;
   const Violation* fault = nullptr;  ///< Why this schema cannot be applied.
   const Resource* resource = nullptr;
   std::optional<Dialect> metaschema;  ///< The value must itself be a schema of this dialect.
@@ -120,15 +122,15 @@ struct Node {
 /// Owns all that its nodes point to. The first node is the root.
 struct Program {
   Json schema;
-  Json documents;
+  SchemaOptions options;
   std::deque<Node> nodes;
   std::deque<Resource> resources;
   std::deque<Pattern> patterns;
   std::deque<Violation> problems;
 };
 
-/// Fills in a program from its `schema` and `documents`.
-void compile(Program& program, Dialect dialect, const StackLimit& stack);
+/// Fills in a program from its `schema` and `options`.
+void compile(Program& program, const StackLimit& stack);
 
 /// Makes a program one that checks nothing, and has this as its only problem.
 void refuse(Program& program, std::string problem);

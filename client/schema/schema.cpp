@@ -40,8 +40,8 @@ Schema::Schema(Json schema, const SchemaOptions& options) {
   const auto compile = [&](const internal::StackLimit& stack) {
     auto program = std::make_shared<internal::schema::Program>();
     program->schema = schema;
-    program->documents = options.documents;
-    internal::schema::compile(*program, options.dialect, stack);
+    program->options = options;
+    internal::schema::compile(*program, stack);
     program_ = std::move(program);
   };
   try {

@@ -29,7 +29,9 @@ class ToolDefinition {
 
  private:
   const Schema* compiled(std::optional<Schema>& schema, std::string_view key) {
-    if (!schema && !tool_[key].is_null()) schema.emplace(tool_[key]);
+    // Servers take null where they say `nullable`, and fill in an input's default even if they call it required.
+    if (!schema && !tool_[key].is_null())
+      schema.emplace(tool_[key], SchemaOptions{.nullable = true, .required_defaults = key == "inputSchema"});
     return schema ? &*schema : nullptr;
   }
 

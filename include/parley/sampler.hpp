@@ -16,7 +16,7 @@ struct SamplerOptions {
   std::size_t huge_items = 1'000;    ///< The items of a huge array.
 };
 
-/// Makes values that fit a JSON Schema. `Schema` has checked each one, as far as it can check that schema.
+/// Makes values that fit a JSON Schema. `Schema` has checked each one, with `nullable` set, as far as it can.
 ///
 /// It follows `$ref`, `allOf`, unions, tuples, the common formats and patterns without backreferences. It gives nothing
 /// when a bounded search finds no value. Use a sampler from one thread at a time.

@@ -23,6 +23,8 @@ enum class Dialect : std::uint8_t { draft_2020_12, draft_07 };
 struct SchemaOptions {
   Dialect dialect = Dialect::draft_2020_12;  ///< For a document with no `$schema`.
   Json documents{};                          ///< Other schemas that a `$ref` may name, keyed by URI.
+  bool nullable = false;                     ///< OpenAPI's `nullable: true` allows null.
+  bool required_defaults = false;            ///< A required property may be missing if its schema has a `default`.
 };
 
 /// What `Schema::validate` found.

@@ -24,7 +24,8 @@ class ArgumentRestorer {
     if (value.empty() || declared.empty()) return value;
     stack_.check();
     const Schemas schemas = bearing_on(value, declared);
-    return value.is_array() ? restored_array(value, schemas) : restored_object(value, schemas);
+    if (value.is_array()) return restored_array(value, schemas);
+    return restored_object(value, schemas, bearing_on({}, declared));
   }
 
  private:
@@ -107,14 +108,15 @@ class ArgumentRestorer {
     });
   }
 
-  Json restored_object(const Json& object, const Schemas& schemas) {
+  /// A folded root offers the model the properties of every alternative, so `offered` has those that are ruled out too.
+  Json restored_object(const Json& object, const Schemas& schemas, const Schemas& offered) {
     Json result;
     for (const auto& [sent, value] : object.members()) {
       const std::string_view original = aliases_.key_of(sent);
-      const bool aliased = original != sent && !object.contains(original) && is_named(schemas, original);
+      const bool aliased = original != sent && !object.contains(original) && is_named(offered, original);
       const std::string_view key = aliased ? original : sent;
       Schemas declared = property_schemas(schemas, key);
-      if (value.is_null() && !declared.empty() &&
+      if (value.is_null() && !property_schemas(offered, key).empty() &&
           std::ranges::none_of(declared, [this](const Json* schema) { return takes_null(*schema); }))
         continue;
       if (declared.empty()) declared = undeclared_member_schemas(schemas);

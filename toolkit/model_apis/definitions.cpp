@@ -1,113 +1,115 @@
 // Tool definitions for model APIs.
 #include <algorithm>
 #include <unordered_set>
-#include <vector>
 
-#include "client/base/percent.hpp"
+#include "client/base/ascii.hpp"
 #include "client/base/text.hpp"
-#include "client/schema/uri.hpp"
 #include "parley/model_apis.hpp"
+#include "toolkit/model_apis/conversion.hpp"
+#include "toolkit/model_apis/strict.hpp"
 
 namespace parley {
 namespace {
 
-/// Gathers the properties of a root that is put together from other schemas. One such root makes an API refuse the
-/// whole request. The result may allow more than the original, which still checks the call.
-class RootFolder {
- public:
-  explicit RootFolder(const Json& root) : root_(root) {
-    std::vector<Part> pending{{&root, true}};
-    while (!pending.empty() && visited_.size() < max_parts) {
-      const Part part = pending.back();
-      pending.pop_back();
-      if (!visited_.insert(part.schema).second) continue;
-      fold(part);
-      const std::vector<Part> inner = parts_of(part);
-      pending.insert(pending.end(), inner.rbegin(), inner.rend());
-    }
-  }
+using namespace internal::model_apis;
+using internal::concat;
+using internal::in_quotes;
 
-  [[nodiscard]] Json folded() const {
-    Json schema = root_.is_object() ? root_ : Json();
-    for (const char* keyword : {"$schema", "$ref", "allOf", "anyOf", "oneOf", "not", "enum", "const", "required"})
-      schema.erase(keyword);
-    Json properties;
-    for (const auto& [name, forms] : forms_.members())
-      properties.set(name, forms.size() == 1 ? forms[0] : Json{{"anyOf", forms}});
-    schema.set("type", "object").set("properties", properties);
-    Json required = Json::array();
-    for (const auto& name : required_.members()) required.push_back(name.key);
-    return required.empty() ? schema : schema.set("required", required);
-  }
+/// Gemini allows a dot in a name and `is_model_tool_name` does not, so this makes no name that is another tool's.
+constexpr std::string_view gemini_name_prefix = "tool.";
 
- private:
-  /// Far more than a real root has. It bounds the comparing of each property's forms with one another.
-  static constexpr std::size_t max_parts = 256;
+bool needs_gemini_prefix(std::string_view name) noexcept { return name.find_first_of("0123456789-") == 0; }
 
-  struct Part {
-    const Json* schema;
-    bool certain;  ///< False inside an alternative, whose requirements need not hold.
-  };
-
-  void fold(const Part& part) {
-    for (const auto& [name, schema] : (*part.schema)["properties"].members()) add_property(name, schema, part.certain);
-    for (const Json& name : (*part.schema)["required"])
-      if (part.certain && name.is_string()) required_.set(name.as_string(), true);
-  }
-
-  [[nodiscard]] std::vector<Part> parts_of(const Part& part) const {
-    const Json& schema = *part.schema;
-    std::vector<Part> parts;
-    if (const std::string_view reference = schema["$ref"].string_or({}); reference.starts_with("#/"))
-      if (const Json* target = internal::schema::at_pointer(root_, internal::percent_decoded(reference.substr(1))))
-        parts.push_back({target, part.certain});
-    for (const Json& each : schema["allOf"]) parts.push_back({&each, part.certain});
-    for (const char* keyword : {"anyOf", "oneOf"})
-      for (const Json& each : schema[keyword]) parts.push_back({&each, false});
-    return parts;
-  }
-
-  void add_property(std::string_view name, const Json& schema, bool certain) {
-    if (!settled_.contains(name) && std::ranges::count(forms_[name], schema) == 0) {
-      Json forms = certain || !forms_.contains(name) ? Json::array() : forms_[name];
-      forms_.set(name, forms.push_back(schema));
-    }
-    if (certain) settled_.insert(name);
-  }
-
-  const Json& root_;
-  Json forms_;  ///< For each property, the schemas that it may have.
-  Json required_;
-  std::unordered_set<std::string_view> settled_;
-  std::unordered_set<const Json*> visited_;
-};
-
-Json model_definition(const Tool& tool, std::string_view schema_key) {
+Json model_definition(const Tool& tool, std::string_view schema_key, Json schema) {
   if (!is_model_tool_name(tool.name))
-    throw UsageError(internal::concat("model APIs refuse the tool name ", internal::in_quotes(tool.name),
-                                      ": it must be 1 to 64 characters of A-Za-z0-9_-. A Hub gives tools such names."));
+    throw UsageError(concat("model APIs refuse the tool name ", in_quotes(tool.name),
+                            ": it must be 1 to 64 characters of A-Za-z0-9_-. A Hub gives tools such names."));
   Json definition = {{"name", tool.name}};
   const std::string description = tool.description.value_or(tool.title.value_or(""));
   if (!description.empty()) definition.set("description", description);
-  return definition.set(schema_key, RootFolder(tool.input_schema).folded());
+  return definition.set(schema_key, std::move(schema));
+}
+
+Json openai_function(const Tool& tool, bool strict) {
+  if (strict) {
+    Json schema = convert_schema(tool.input_schema, openai_strict_rules).schema;
+    // Below the root an object with no properties is a free-form one. Here it is a tool that takes nothing.
+    if (!schema.contains("additionalProperties") && !schema.contains("required"))
+      close_object(schema.set("additionalProperties", false));
+    if (is_strict(schema)) return model_definition(tool, "parameters", schema).set("strict", true);
+  }
+  Json function = model_definition(tool, "parameters", convert_schema(tool.input_schema, openai_rules).schema);
+  return strict ? function.set("strict", false) : function;
+}
+
+void require_at_most(std::size_t most, std::size_t count, std::string_view api) {
+  if (count > most)
+    throw UsageError(concat(api, " takes at most ", std::to_string(most), " tools in a request, not ",
+                            std::to_string(count), ". Offer fewer: a Hub can filter and search its tools."));
 }
 
 }  // namespace
 
 bool is_model_tool_name(std::string_view name) noexcept {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz_-ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-  return !name.empty() && name.size() <= 64 && name.find_first_not_of(allowed) == std::string_view::npos;
+  const auto allowed = [](char character) { return internal::is_alphanumeric_or(character, "_-"); };
+  return !name.empty() && name.size() <= 64 && std::ranges::all_of(name, allowed);
 }
 
-Json openai::tool(const Tool& definition) {
-  return {{"type", "function"}, {"function", model_definition(definition, "parameters")}};
+std::string_view restore_tool_name(std::string_view name) noexcept {
+  if (!name.starts_with(gemini_name_prefix)) return name;
+  const std::string_view rest = name.substr(gemini_name_prefix.size());
+  return needs_gemini_prefix(rest) ? rest : name;
 }
 
-Json openai_responses::tool(const Tool& definition) {
-  // Strict mode would make every optional argument required.
-  return model_definition(definition, "parameters").set("type", "function").set("strict", false);
+std::string_view describe(ModelApi api) noexcept {
+  if (api == ModelApi::openai) return "OpenAI";
+  return api == ModelApi::anthropic ? "Anthropic" : "Gemini";
 }
 
-Json anthropic::tool(const Tool& definition) { return model_definition(definition, "input_schema"); }
+std::vector<Violation> schema_refusals(ModelApi api, const Json& input_schema) {
+  // Gemini passes over keywords that it does not know. With none merged away, the pointers are the original's.
+  constexpr SchemaRules gemini_as_sent{.keys = gemini_rules.keys, .needs_items = gemini_rules.needs_items};
+  if (api == ModelApi::gemini) return convert_schema(input_schema, gemini_as_sent).refusals;
+  return convert_schema(input_schema, api == ModelApi::openai ? openai_rules : anthropic_rules).refusals;
+}
+
+Json openai::tool(const Tool& definition, const OpenAiToolOptions& options) {
+  return {{"type", "function"}, {"function", openai_function(definition, options.strict)}};
+}
+
+Json openai_responses::tool(const Tool& definition, const OpenAiToolOptions& options) {
+  Json function = openai_function(definition, options.strict);
+  // This API is strict unless it is told not to be.
+  return function.set("type", "function").set("strict", function["strict"] == true);
+}
+
+Json anthropic::tool(const Tool& definition) {
+  return model_definition(definition, "input_schema", convert_schema(definition.input_schema, anthropic_rules).schema);
+}
+
+Json gemini::tool(const Tool& definition) {
+  Json declaration = model_definition(definition, "parametersJsonSchema",
+                                      convert_schema(definition.input_schema, gemini_rules).schema);
+  if (needs_gemini_prefix(definition.name)) declaration.set("name", concat(gemini_name_prefix, definition.name));
+  if (!declaration.contains("description")) declaration.set("description", definition.name);
+  return declaration;
+}
+
+Json detail::shape_tools(std::span<const Tool> tools, ToolShape shape, bool strict) {
+  if (shape == ToolShape::openai) require_at_most(openai_max_tools, tools.size(), "OpenAI's Chat Completions API");
+  if (shape == ToolShape::gemini) require_at_most(gemini_max_tools, tools.size(), "Gemini");
+  std::unordered_set<std::string_view> names;
+  Json shaped = Json::array();
+  for (const Tool& tool : tools) {
+    if (!names.insert(tool.name).second)
+      throw UsageError(concat("model APIs refuse two tools named ", in_quotes(tool.name), ". A Hub keeps them apart."));
+    if (shape == ToolShape::openai) shaped.push_back(openai::tool(tool, {strict}));
+    if (shape == ToolShape::openai_responses) shaped.push_back(openai_responses::tool(tool, {strict}));
+    if (shape == ToolShape::anthropic) shaped.push_back(anthropic::tool(tool));
+    if (shape == ToolShape::gemini) shaped.push_back(gemini::tool(tool));
+  }
+  if (shape != ToolShape::gemini || shaped.empty()) return shaped;
+  return Json::array({Json{{"functionDeclarations", shaped}}});
+}
 
 }  // namespace parley

@@ -37,7 +37,11 @@ Json without_parts(Json schema) {
 }  // namespace
 
 ValueMaker::ValueMaker(Json root, const SamplerOptions& options)
-    : root_(std::move(root)), references_(root_), checker_(root_), options_(options), random_(options.seed) {}
+    : root_(std::move(root)),
+      references_(root_),
+      checker_(root_, {.nullable = true}),
+      options_(options),
+      random_(options.seed) {}
 
 std::optional<Json> ValueMaker::valid_value(Style style) {
   const std::size_t tries = style == Style::plain ? 1 : attempts_per_style;
