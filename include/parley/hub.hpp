@@ -1,6 +1,8 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <exception>
 #include <functional>
@@ -12,6 +14,7 @@
 #include <vector>
 
 #include "parley/client.hpp"
+#include "parley/snapshot.hpp"
 
 namespace parley {
 
@@ -24,7 +27,16 @@ class HubCore;
 struct HubServer {
   std::string name{};  ///< Any text. It leads the names of the server's tools and prompts.
   Endpoint endpoint{};
-  std::optional<ClientOptions> options{};  ///< In place of `HubOptions::client`.
+  /// Added to `HubOptions::client`: lists are joined, and any other member that is not at its default takes the place
+  /// of the hub's.
+  std::optional<ClientOptions> options{};
+  /// What it offered when a person approved it. That is offered at once, and the server starts on first use. A tool
+  /// that it then defines otherwise, or adds, is held back until `Hub::accept`.
+  std::optional<Snapshot> snapshot{};
+  bool disabled = false;
+  /// Has the last word on its options, even to put one back to its default. It runs once, as the server joins the hub,
+  /// on the caller's thread.
+  std::function<void(ClientOptions&)> adjust{};
 };
 
 /// How one of a hub's servers is doing.
@@ -33,8 +45,10 @@ enum class ServerState : std::uint8_t {
   connecting,  ///< Starting, negotiating or listing.
   slow,        ///< Still at that after `HubOptions::patience`. It joins in when it is done.
   ready,
-  lost,    ///< The connection dropped. Its tools stay on offer, and the next call connects again.
-  failed,  ///< It offers nothing. `Hub::refresh` tries again.
+  lost,      ///< The connection dropped. Its tools stay on offer, and the next call connects again.
+  failed,    ///< It offers nothing. `Hub::refresh` tries again.
+  stored,    ///< Its snapshot is on offer, and it starts on first use.
+  disabled,  ///< It offers nothing, and does not run.
 };
 /// The enumerator's name. The text is static.
 std::string_view to_string(ServerState state) noexcept;
@@ -43,8 +57,8 @@ std::string_view to_string(ServerState state) noexcept;
 struct ServerStatus {
   std::string name{};
   ServerState state = ServerState::queued;
-  std::string problem{};       ///< What is wrong, if anything. A server can be ready although one of its lists failed.
-  std::exception_ptr error{};  ///< The error behind the problem, where there is one.
+  std::string problem{};       ///< What is wrong, if anything, in one line. A server can be ready although it has one.
+  std::exception_ptr error{};  ///< The error behind the problem, where there is one. It holds any stderr.
 };
 
 /// A definition in a hub's catalogue. A tool's or prompt's `name` is the hub's name for it. A plain value.
@@ -64,6 +78,44 @@ struct ToolRule {
 struct ToolUse {
   Offered<Tool> tool{};
   Json arguments{};
+  Json tag = nullptr;  ///< The call's `CallOptions::tag`.
+};
+
+/// A tool that is not as its server's stored snapshot has it, so it is neither offered nor called. A plain value.
+struct HeldTool {
+  Offered<Tool> tool{};            ///< As the server defines it now.
+  std::optional<Tool> accepted{};  ///< As the snapshot has it. Absent for a new tool.
+};
+
+/// How one list of the catalogue has changed. A plain value.
+template <class Definition>
+struct ListChange {
+  std::vector<Offered<Definition>> added{};
+  std::vector<Offered<Definition>> removed{};
+  std::vector<Offered<Definition>> changed{};  ///< As they are now.
+
+  [[nodiscard]] bool empty() const noexcept { return added.empty() && removed.empty() && changed.empty(); }
+};
+
+/// What is different since `HubOptions::on_change` last ran. A plain value.
+struct HubChange {
+  std::vector<std::string> servers_added{};  ///< Not those that the hub was made with.
+  std::vector<std::string> servers_removed{};
+  ListChange<Tool> tools{};
+  ListChange<Resource> resources{};
+  ListChange<ResourceTemplate> templates{};
+  ListChange<Prompt> prompts{};
+  std::vector<HeldTool> held{};  ///< Those that are newly held back.
+};
+
+/// A callback that is made from `void(const HubChange&)`, or from `void()`.
+class ChangeCallback : public std::function<void(const HubChange&)> {
+ public:
+  using function::function;
+  template <std::invocable Plain>
+  ChangeCallback(Plain plain) requires(!std::invocable<Plain, const HubChange&>) {
+    if (std::function<void()> call = std::move(plain)) function::operator=([call](const HubChange&) { call(); });
+  }
 };
 
 /// Options of a hub. Callbacks run like a client's, on `client.executor`, and none starts after `Hub::close`.
@@ -79,12 +131,24 @@ struct HubOptions {
   /// These are never offered or called. A rule for all of a server's tools hides its resources and prompts too.
   std::vector<ToolRule> deny{};
   /// Asked before each tool call, as `CallOptions::approve` is, and in its place. It may answer later, within
-  /// `client.input_timeout`; the call's own clocks stand still meanwhile.
+  /// `client.input_timeout`; the call's own clocks stand still meanwhile. To refuse with a reason, throw a
+  /// `RefusedError`, or fail the reply with one.
   Handler<ToolUse, bool> approve{};
   /// These two run in order, one at a time. Changes to the catalogue that come close together are merged into one.
   std::function<void(const ServerStatus&)> on_status{};
-  std::function<void()> on_change{};
+  ChangeCallback on_change{};
+  /// Completes a server, such as one of a config file, with its snapshot or options. It runs as the server joins the
+  /// hub, on the caller's thread, and must not change the hub. If it throws, the hub stays as it was.
+  std::function<void(HubServer&)> prepare{};
+  /// Every server's log from `log_level` up, and what its process writes to stderr. Servers may report at once.
+  std::function<void(const LogMessage&)> on_log{};
+  LogLevel log_level = LogLevel::info;
+  std::function<void(std::string_view server, std::string_view text)> on_stderr{};
 };
+
+/// `search_tools` and `call_tool`, to give a model in place of a catalogue that is too large to send. `Hub::call` runs
+/// both. Safe from any thread.
+std::vector<Tool> discovery_tools();
 
 /// Many servers behind one catalogue. They connect in the background, each is served as soon as it is ready, and the
 /// lists of those that announce changes are kept current. Every method is safe from any thread. A hub that was moved
@@ -96,13 +160,26 @@ class Hub {
  public:
   /// Returns at once. Throws `UsageError` if two servers have one name.
   explicit Hub(std::vector<HubServer> servers, HubOptions options = {});
-  /// The servers of a config file that are not disabled. A faulty entry is a `failed` server. Needs `parley::parley`.
+  /// The servers of a config file, as `apply` adds them. Needs `parley::parley`.
   explicit Hub(const Config& config, HubOptions options = {});
   Hub(Hub&& other) noexcept = default;
   Hub& operator=(Hub&& other) noexcept;
   ~Hub();
 
-  /// Ends when no server is `queued` or `connecting`. It does not wait for slow ones, and their faults do not fail it.
+  /// These five change the catalogue before they return, and wait for no server. A server that goes is closed, which
+  /// fails its calls in flight and no others. They throw `ConnectionError` once the hub is closed.
+  void add(HubServer server);
+  void remove(std::string_view server);
+  /// Throws `UsageError` for a server that its config file disables.
+  void enable(std::string_view server);
+  void disable(std::string_view server);
+  /// Makes the servers that came from a config those of this one. It leaves alone an entry that has not changed, and
+  /// any server from `add`, and keeps disabled what `disable` was called for. A faulty entry is a `failed` server.
+  /// Needs `parley::parley`.
+  void apply(const Config& config);
+
+  /// Ends when no server is `queued` or `connecting`, and lists whose `ttlMs` had run out are renewed. It does not wait
+  /// for slow servers, and their faults do not fail it.
   Call<void> wait_async() const;
   void wait() const { wait_async().get(); }
 
@@ -111,14 +188,29 @@ class Hub {
   /// One server's. Like every method that takes a name, it throws `UsageError` for one that the hub does not have.
   [[nodiscard]] ServerStatus status(std::string_view server) const;
 
-  /// Copies of the catalogue as it is now, in the order of the servers. Nothing is sent.
+  /// Copies of the catalogue as it is now, in the order of the servers. They never wait: a list whose `ttlMs` has run
+  /// out is renewed in the background.
   [[nodiscard]] std::vector<Offered<Tool>> tools() const;
   [[nodiscard]] std::vector<Offered<Resource>> resources() const;
   [[nodiscard]] std::vector<Offered<ResourceTemplate>> templates() const;
   [[nodiscard]] std::vector<Offered<Prompt>> prompts() const;
 
-  /// Runs the tool that has this name in the catalogue, and checks its arguments and result against its schemas.
-  /// Like the two below, it throws `ConnectionError` if the server is not available.
+  /// The tools that best fit a query in plain words, best first. It starts no server.
+  [[nodiscard]] std::vector<Offered<Tool>> search(std::string_view query, std::size_t limit = 5) const;
+
+  /// The tools that are held back.
+  [[nodiscard]] std::vector<HeldTool> held() const;
+  /// Accepts exactly this definition. If the server has changed it again, the tool stays held. It waits for no server.
+  Call<void> accept_async(const HeldTool& held) const;
+  void accept(const HeldTool& held) const { accept_async(held).get(); }
+  /// What to store for a server's next `HubServer::snapshot`: its lists, with each held tool as it was last accepted.
+  /// Throws `ConnectionError` if it has neither a snapshot nor a connection.
+  [[nodiscard]] Snapshot snapshot(std::string_view server) const;
+
+  /// Runs the tool that has this name in the catalogue or in `discovery_tools`. The arguments go through
+  /// `restore_arguments`, and they and the result are checked against its schemas. Here and in the two below, every
+  /// failure comes from the `Call`: an unknown name as a `UsageError`, a server that is not available as a
+  /// `ConnectionError`.
   Call<ToolResult> call_async(std::string_view name, Arguments arguments = {}, CallOptions options = {}) const;
   ToolResult call(std::string_view name, Arguments arguments = {}, CallOptions options = {}) const {
     return call_async(name, std::move(arguments), std::move(options)).get();
@@ -145,10 +237,11 @@ class Hub {
     return prompt_async(name, std::move(arguments), std::move(options)).get();
   }
 
-  /// A server's own client, past the rules and the approval; null before it has connected. It closes with the hub.
+  /// A server's own client, past the rules and the approval; null before it has connected. It closes when the
+  /// server is removed or disabled, and with the hub.
   [[nodiscard]] std::shared_ptr<const Client> client(std::string_view server) const;
 
-  /// Lists a server's offers again, or starts it again if it has failed. Returns at once: follow it with `wait`.
+  /// Lists a server's offers again, or starts it if it is `failed` or `stored`. Returns at once: follow it with `wait`.
   void refresh(std::string_view server) const;
 
   /// Closes every server, all at once, and fails the calls in flight. Child processes are gone when the call ends.

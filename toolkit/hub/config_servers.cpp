@@ -1,7 +1,7 @@
 // A hub of a config file's servers.
-#include "parley/hub.hpp"
+#include <algorithm>
 
-#include "parley/config.hpp"
+#include "toolkit/hub/core.hpp"
 
 namespace parley {
 namespace {
@@ -18,15 +18,34 @@ Endpoint endpoint_or_refusal(const ServerConfig& server) {
   }
 }
 
-std::vector<HubServer> enabled_servers(const Config& config) {
-  std::vector<HubServer> servers;
-  for (const ServerConfig& server : config.servers)
-    if (!server.disabled) servers.push_back({server.name, endpoint_or_refusal(server)});
-  return servers;
-}
-
 }  // namespace
 
-Hub::Hub(const Config& config, HubOptions options) : Hub(enabled_servers(config), std::move(options)) {}
+Hub::Hub(const Config& config, HubOptions options) : core_(std::make_shared<internal::HubCore>(std::move(options))) {
+  apply(config);
+}
+
+// A server keeps its place, so that the part of a prompt that a model's provider has cached stays the same.
+void Hub::apply(const Config& config) {
+  core_->edit([&](internal::Members& members) {
+    const auto entry_name = [](const internal::SharedMember& member) -> std::optional<std::string_view> {
+      if (!member->setup()->entry) return std::nullopt;
+      return member->setup()->entry->name;
+    };
+    std::erase_if(members, [&](const internal::SharedMember& member) {
+      const auto name = entry_name(member);
+      return name && std::ranges::count(config.servers, *name, &ServerConfig::name) == 0;
+    });
+    const std::size_t kept = members.size();
+    for (const ServerConfig& entry : config.servers) {
+      const auto earlier = std::span(members).first(kept);
+      const auto old = std::ranges::find(earlier, std::optional<std::string_view>(entry.name), entry_name);
+      if (old == earlier.end()) {
+        members.push_back(core_->make_member({entry.name, endpoint_or_refusal(entry)}, entry));
+      } else if ((*old)->setup()->entry != entry) {
+        *old = core_->make_member({entry.name, endpoint_or_refusal(entry)}, entry, old->get());
+      }
+    }
+  });
+}
 
 }  // namespace parley

@@ -32,14 +32,25 @@ void HubContext::announce(ServerStatus status) {
   lane->push(report, bytes);
 }
 
-void HubContext::announce_change() {
-  if (!options.on_change || closed || change_queued.exchange(true)) return;
-  lane->push([weak = weak_from_this()] {
-    const auto self = weak.lock();
-    if (!self || self->closed) return;
-    self->change_queued = false;
-    self->options.on_change();
+void HubContext::keep_until_quiet(const std::shared_ptr<const Client>& client) {
+  {
+    const std::lock_guard lock(mutex_);
+    closed_clients_.push_back(client);
+  }
+  if (closed) return;
+  loop.run_outside(WorkKind::library, [self = shared_from_this(), client] {
+    client->close();
+    const std::lock_guard lock(self->mutex_);
+    std::erase(self->closed_clients_, client);
   });
+}
+
+void HubContext::wait_for_callbacks() {
+  std::unique_lock lock(mutex_);
+  const auto clients = closed_clients_;
+  lock.unlock();
+  for (const auto& client : clients) client->close();
+  dispatcher->close();
 }
 
 std::exception_ptr hub_closed_error() {

@@ -8,77 +8,167 @@
 namespace parley::internal {
 namespace {
 
-/// The hub lists only when it has reason to think that the list is new.
-CallOptions past_the_cache() { return {.bypass_cache = true}; }
+/// How long a list is used when its server gives no time for it, or fails to renew it. The reads of one turn of an
+/// agent then share one listing.
+constexpr Duration brief_lifetime = std::chrono::seconds(1);
 
-/// Gives each tool or prompt its name in the hub. Of two with one name, the first stays.
+/// The facade that lists each kind of definition, and its methods for that.
 template <class Definition>
-void give_hub_names(std::string_view label, std::vector<Offered<Definition>>& items) {
-  std::unordered_set<std::string> seen;
-  std::erase_if(items, [&](const Definition& item) { return !seen.insert(item.name).second; });
-  std::vector<std::string_view> originals;
-  originals.reserve(items.size());
-  for (const Offered<Definition>& item : items) originals.push_back(item.original_name);
-  std::vector<std::string> names = hub_names(label, originals);
-  for (std::size_t index = 0; index < items.size(); ++index) items[index].name = std::move(names[index]);
+struct ListMethods;
+template <>
+struct ListMethods<Tool> {
+  static constexpr auto facade = &Client::tools;
+  static constexpr auto all = &Tools::list_async;
+  static constexpr auto page = &Tools::list_page_async;
+};
+template <>
+struct ListMethods<Resource> {
+  static constexpr auto facade = &Client::resources;
+  static constexpr auto all = &Resources::list_async;
+  static constexpr auto page = &Resources::list_page_async;
+};
+template <>
+struct ListMethods<ResourceTemplate> {
+  static constexpr auto facade = &Client::resources;
+  static constexpr auto all = &Resources::templates_async;
+  static constexpr auto page = &Resources::templates_page_async;
+};
+template <>
+struct ListMethods<Prompt> {
+  static constexpr auto facade = &Client::prompts;
+  static constexpr auto all = &Prompts::list_async;
+  static constexpr auto page = &Prompts::list_page_async;
+};
+
+/// Whether a first page will do for its list. The client's own walk follows cursors, and reports repeated entries.
+template <class Definition>
+bool is_whole_list(const Page<Definition>& page) {
+  std::unordered_set<std::string_view> keys;
+  for (const Definition& item : page.items) keys.insert(key_of(item));
+  return !page.next_cursor && keys.size() == page.items.size();
+}
+
+// https://modelcontextprotocol.io/specification/2026-07-28/server/utilities/caching#time-to-live-ttl-field
+template <class Definition>
+Duration lifetime_of(const Page<Definition>& first, bool watched) {
+  const Duration ttl(first.ttl_ms.value_or(0));
+  if (ttl <= Duration(0)) return watched || !first.ttl_ms ? Duration::max() : brief_lifetime;
+  // Each page has a time of its own. The client's cache knows those, and answers for the pages that are still fresh.
+  return first.next_cursor ? std::min(ttl, brief_lifetime) : ttl;
 }
 
 }  // namespace
 
 template <class Definition>
-void HubMember::offer(std::vector<Definition> definitions) {
-  constexpr bool called_by_name = std::same_as<Definition, Tool> || std::same_as<Definition, Prompt>;
-  const auto listing = std::make_shared<Listing<Definition>>();
-  listing->items.reserve(definitions.size());
-  for (Definition& definition : definitions) {
-    if (std::same_as<Definition, Tool> && !offers_tool(context_->options, name(), definition.name)) continue;
-    std::string original = definition.name;
-    listing->items.push_back({std::move(definition), name(), std::move(original)});
-  }
-  if constexpr (called_by_name) {
-    give_hub_names(label_, listing->items);
-    for (const Offered<Definition>& item : listing->items) listing->by_name.emplace(item.name, &item);
-  }
+void HubMember::offer(SharedListing<Definition> listing) {
   auto& slot = std::get<SharedListing<Definition>>(next_.listings);
-  if (!slot && definitions.empty()) return;
-  slot = listing;
-  publish();
-  context_->announce_change();
+  bool has_entries = !listing->items.empty();
+  if constexpr (std::same_as<Definition, Tool>) has_entries |= !listing->held.empty() || !listing->hidden.empty();
+  if (slot || has_entries) slot = std::move(listing);
 }
 
-Async<> HubMember::load_tools() {
-  std::vector<Tool> tools;
-  if (const Tools facade = next_.client->tools()) {
-    const auto call = facade.list_async(past_the_cache());
-    tools = co_await result_of(context_->loop, call);
-  }
-  offer(std::move(tools));
+void HubMember::offer_stored() {
+  if (!next_.stored || !offers_server(context_->options, name())) return;
+  offer(make_tool_listing(context_->options, setup_->server, next_.stored->tools, nullptr));
+  offer(make_listing(name(), next_.stored->resources));
+  offer(make_listing(name(), next_.stored->templates));
+  offer(make_listing(name(), next_.stored->prompts));
 }
 
-Async<> HubMember::load_resources() {
-  const Resources facade = next_.client->resources();
-  if (!facade) {
-    offer<Resource>({});
-    offer<ResourceTemplate>({});
-    co_return;
-  }
-  const auto resources = facade.list_async(past_the_cache());
-  const auto templates = facade.templates_async(past_the_cache());
-  offer(co_await result_of(context_->loop, resources));
-  offer(co_await result_of(context_->loop, templates));
+void HubMember::offer_tools(std::vector<Tool> tools) {
+  offer(make_tool_listing(context_->options, setup_->server, std::move(tools),
+                          next_.stored ? &next_.stored->tools : nullptr));
 }
 
-Async<> HubMember::load_prompts() {
-  std::vector<Prompt> prompts;
-  if (const Prompts facade = next_.client->prompts()) {
-    const auto call = facade.list_async(past_the_cache());
-    prompts = co_await result_of(context_->loop, call);
+void HubMember::accept(Tool definition) {
+  if (!next_.stored) throw_for_server(name(), UsageError("the server has no snapshot, so none of its tools is held"));
+  const auto stored = std::make_shared<Snapshot>(*next_.stored);
+  std::erase_if(stored->tools, [&](const Tool& tool) { return tool.name == definition.name; });
+  stored->tools.push_back(std::move(definition));
+  next_.stored = stored;
+  if (const auto* tools = next_.listing<Tool>()) offer_tools(served_tools(*tools));
+  update_status();
+}
+
+template <class Definition>
+Async<std::vector<Definition>> HubMember::fetch(Feed& feed) {
+  using Methods = ListMethods<Definition>;
+  const auto facade = (*next_.client.*Methods::facade)();
+  if (!facade) co_return std::vector<Definition>();
+  const CallOptions options{.bypass_cache = feed.past_cache};
+  // Only a page tells its `ttlMs`.
+  if (next_.client->revision() > latest_legacy_revision) {
+    const auto call = (facade.*Methods::page)({}, options);
+    Page<Definition> first = co_await result_of(context_->loop, call);
+    feed.expiry = std::min(feed.expiry, Loop::after(context_->loop.now(), lifetime_of(first, feed.watched)));
+    if (is_whole_list(first)) co_return std::move(first.items);
   }
-  offer(std::move(prompts));
+  const auto call = (facade.*Methods::all)(options);
+  co_return co_await result_of(context_->loop, call);
+}
+
+Async<> HubMember::load_tools(Feed& feed) { offer_tools(co_await fetch<Tool>(feed)); }
+
+Async<> HubMember::load_resources(Feed& feed) {
+  std::vector<Resource> resources = co_await fetch<Resource>(feed);
+  offer(make_listing(name(), std::move(resources)));
+  update_status();
+  std::vector<ResourceTemplate> templates = co_await fetch<ResourceTemplate>(feed);
+  offer(make_listing(name(), std::move(templates)));
+}
+
+Async<> HubMember::load_prompts(Feed& feed) {
+  std::vector<Prompt> prompts = co_await fetch<Prompt>(feed);
+  offer(make_listing(name(), std::move(prompts)));
+}
+
+// The client itself renews both the subscription and the level after a reconnect.
+Async<> HubMember::load_log(Feed& feed) {
+  const Logging logging = next_.client->logging();
+  if (feed.watched || !logging || !context_->options.on_log) co_return;
+  const auto watching = logging.watch_async(context_->options.on_log);
+  feed.subscription = co_await result_of(context_->loop, watching);
+  const auto setting = logging.set_level_async(context_->options.log_level);
+  co_await result_of(context_->loop, setting);
+  feed.watched = true;
+}
+
+void HubMember::reload_soon(Feed& feed) {
+  ++feed.requested;
+  if (!feed.delay.running())
+    feed.delay.start(feed.reload_backoff.next(context_->loop.now()), [&feed] { feed.due.raise(); });
+}
+
+void HubMember::on_changed(Feed& feed) {
+  if (!next_.client) return;
+  feed.changed = true;
+  reload_soon(feed);
+  update_status();
+}
+
+void HubMember::doubt_tools() {
+  later([](HubMember& self) { self.on_changed(self.tools_feed()); })();
+}
+
+// A server that is lost is started again for a call, and not for a look at its lists.
+void HubMember::renew_expired() {
+  if (loss_ || context_->loop.now() < next_.expiry) return;
+  for (Feed& feed : feeds_) {
+    if (context_->loop.now() < feed.expiry) continue;
+    feed.expiry = TimePoint::max();
+    reload_soon(feed);
+    feed.renewal = feed.requested;
+  }
+  update_status();
+}
+
+bool HubMember::renewing() const {
+  return std::ranges::any_of(feeds_, [](const Feed& feed) { return feed.served < feed.renewal; });
 }
 
 Async<> HubMember::watch(Feed& feed) {
-  if (feed.watched || !next_.client->capabilities().has(concat(feed.capability, ".listChanged"))) co_return;
+  if (feed.watched || feed.watch == nullptr) co_return;
+  if (!next_.client->capabilities().has(concat(feed.capability, ".listChanged"))) co_return;
   SubscribeOptions options;
   options.on_end = [weak = weak_from_this(), &feed](const SubscriptionEnd& end) {
     using enum SubscriptionEnd::Reason;
@@ -92,12 +182,12 @@ Async<> HubMember::watch(Feed& feed) {
   // The lists wait for this, so that no change falls between the two.
   options.call.timeout = context_->options.patience;
   try {
-    const auto call = feed.watch(*next_.client, later([&feed](HubMember&) { feed.stale.raise(); }), options);
+    const auto call = feed.watch(*next_.client, later([&feed](HubMember& self) { self.on_changed(feed); }), options);
     feed.subscription = co_await result_of(context_->loop, call);
     feed.watched = true;
     feed.unwatched_why.clear();
-  } catch (const Error& error) {
-    feed.unwatched_why = error.what();
+  } catch (const Error&) {
+    feed.unwatched_why = problem_of(std::current_exception(), name());
   }
 }
 
@@ -106,33 +196,39 @@ Async<> HubMember::watch_again(Feed& feed, SubscriptionEnd end) {
   // A server behind a gateway ends every stream sooner or later.
   if (end.reason == SubscriptionEnd::Reason::server_ended)
     co_await sleep_for(context_->loop, feed.rewatch_backoff.next(context_->loop.now()));
-  feed.stale.raise();
+  on_changed(feed);
 }
 
 Async<> HubMember::follow(Feed& feed) {
-  const bool wanted = offers_server(context_->options, name());
+  const bool offered = offers_server(context_->options, name());
   for (;;) {
-    const std::size_t round = round_;
+    const std::size_t request = feed.requested;
+    feed.delay.stop();
+    feed.past_cache = std::exchange(feed.changed, false);
+    feed.expiry = TimePoint::max();
     try {
-      if (wanted) {
+      if (offered) {
         co_await watch(feed);
-        Async<> loading = (this->*feed.load)();
+        Async<> loading = (this->*feed.load)(feed);
         co_await loading;
       }
       feed.error = nullptr;
     } catch (...) {
       feed.error = std::current_exception();
     }
-    if (feed.error && !next_.client->connected()) {
+    if (next_.client->connected()) {
+      loss_ = nullptr;
+    } else if (feed.error && feed.past_cache) {
       // The client has tried again already. A server that dies of being listed must not be started for ever.
       later([why = feed.error](HubMember& self) { self.give_up(why); })();
       co_return;
     }
-    if (next_.client->connected()) loss_ = nullptr;
-    if (round == round_) feed.awaited = false;
+    if (feed.error) feed.expiry = Loop::after(context_->loop.now(), brief_lifetime);
+    feed.served = request;
     update_status();
-    co_await feed.stale;
-    if (!feed.awaited) co_await sleep_for(context_->loop, feed.relist_backoff.next(context_->loop.now()));
+    do {
+      co_await feed.due;
+    } while (feed.served == feed.requested);
   }
 }
 

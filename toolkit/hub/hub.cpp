@@ -3,134 +3,87 @@
 #include <algorithm>
 
 #include "client/base/text.hpp"
-#include "toolkit/hub/member.hpp"
-#include "toolkit/hub/names.hpp"
+#include "toolkit/hub/core.hpp"
 
 namespace parley {
 namespace internal {
+namespace {
 
-/// Gives servers their turns, and finds the one behind a name. The set of servers never changes.
-class HubCore : public std::enable_shared_from_this<HubCore> {
- public:
-  explicit HubCore(HubOptions options) : context(std::make_shared<HubContext>(std::move(options))) {}
-
-  void add(HubServer server) {
-    const auto member = std::make_shared<HubMember>(context, std::move(server), [this] { schedule(); });
-    if (const auto [other, added] = by_label_.emplace(member->label(), member.get()); !added)
-      throw UsageError(concat("the servers ", in_quotes(other->second->name()), " and ", in_quotes(member->name()),
-                              " would have the same name in the hub: rename one"));
-    members.push_back(member);
+template <class Definition>
+std::vector<Offered<Definition>> catalogue_of(const Roster& roster) {
+  std::vector<Offered<Definition>> all;
+  for (const SharedMember& member : roster.members()) {
+    const auto view = member->view_for_use();
+    if (const auto* listing = view->listing<Definition>())
+      all.insert(all.end(), listing->items.begin(), listing->items.end());
   }
+  return all;
+}
 
-  [[nodiscard]] HubMember& member(std::string_view name) const {
-    const auto found = by_label_.find(server_label(name));
-    if (found == by_label_.end() || found->second->name() != name)
-      throw UsageError(concat("the hub has no server ", in_quotes(name)));
-    return *found->second;
-  }
+void switch_server(HubCore& core, std::string_view server, bool off) {
+  core.edit([&](Members& members) {
+    const SharedMember member = Roster(members).named(server);
+    if (const auto& entry = member->setup()->entry; !off && entry && entry->disabled)
+      throw_for_server(server, UsageError("its config file disables it: change that, and apply the file again"));
+    if (member->switched_off() != off) std::ranges::replace(members, member, core.make_switched(*member, off));
+  });
+}
 
-  /// What a server offers now, if it can be called.
-  [[nodiscard]] std::shared_ptr<const HubMember::View> available(const HubMember& server) const {
-    if (context->closed) std::rethrow_exception(hub_closed_error());
-    auto view = server.view();
-    if (!view->client) throw unavailable(view->status);
-    return view;
-  }
+Async<> accept_definition(std::shared_ptr<HubCore> core, Offered<Tool> tool) {
+  if (core->context->closed) std::rethrow_exception(hub_closed_error());
+  core->roster()->named(tool.server)->accept(as_served(tool));
+  co_return;
+}
 
-  /// The entry with this name in the catalogue, which lasts as long as the view beside it.
-  template <class Definition>
-  [[nodiscard]] auto route(std::string_view kind, std::string_view name) const {
-    if (const auto server = by_label_.find(name.substr(0, name.find(label_separator))); server != by_label_.end()) {
-      const auto view = available(*server->second);
-      if (const auto& listing = std::get<SharedListing<Definition>>(view->listings)) {
-        if (const auto found = listing->by_name.find(name); found != listing->by_name.end())
-          return std::pair(view, found->second);
-      } else if (view->status.state != ServerState::ready) {
-        throw unavailable(view->status);
-      }
+template <class Definition>
+std::vector<Definition> served_entries(const HubMember::View& view) {
+  std::vector<Definition> entries;
+  if (const auto* listing = view.listing<Definition>()) {
+    for (const Offered<Definition>& item : listing->items) {
+      entries.push_back(item);
+      entries.back().name = item.original_name;
     }
-    throw UsageError(concat("there is no ", kind, " ", in_quotes(name)));
   }
+  return entries;
+}
 
-  template <class Definition>
-  [[nodiscard]] std::vector<Offered<Definition>> catalogue() const {
-    std::vector<Offered<Definition>> all;
-    for (const auto& server : members)
-      if (const auto listing = std::get<SharedListing<Definition>>(server->view()->listings))
-        all.insert(all.end(), listing->items.begin(), listing->items.end());
-    return all;
+/// A hidden tool is left out, so that one which a later rule lets in is held back until someone has seen it.
+Snapshot accepted_snapshot(const HubMember::View& view) {
+  const ServerState state = view.status.state;
+  if (!view.client || (state != ServerState::ready && state != ServerState::lost)) {
+    if (!view.stored) throw_unavailable(view.status);
+    return *view.stored;
   }
+  const ServerDescription server = view.client->server();
+  Snapshot snapshot{.revision = server.revision,
+                    .server = server.info,
+                    .instructions = server.instructions,
+                    .capabilities = server.capabilities.json(),
+                    .client_capabilities = server.client_capabilities,
+                    .tools = served_entries<Tool>(view),
+                    .resources = served_entries<Resource>(view),
+                    .templates = served_entries<ResourceTemplate>(view),
+                    .prompts = served_entries<Prompt>(view)};
+  if (const auto* tools = view.listing<Tool>())
+    for (const HeldTool& held : tools->held)
+      if (held.accepted) snapshot.tools.push_back(*held.accepted);
+  return snapshot;
+}
 
-  /// From any thread: has `advance` run. Many changes share one run.
-  void schedule() {
-    if (!scheduled_.exchange(true)) context->loop.post([self = shared_from_this()] { self->advance(); });
-  }
-
-  static Async<> until_settled(std::shared_ptr<HubCore> self) {
-    for (self->advance(); !self->context->closed && self->count(ServerState::connecting) != 0;)
-      co_await self->advanced_.next();
-    if (self->context->closed) std::rethrow_exception(hub_closed_error());
-  }
-
-  static Async<> until_closed(std::shared_ptr<HubCore> self) {
-    if (!self->closing_) {
-      std::vector<Async<>> each;
-      each.reserve(self->members.size());
-      for (const auto& server : self->members) each.push_back(server->close());
-      // A member of its own, so that closing goes on if this call is cancelled.
-      self->closing_ = when_all(std::move(each));
-      self->closing_->start([self] { self->schedule(); });
-      self->schedule();
-    }
-    while (self->closing_->running()) co_await self->advanced_.next();
-    self->context->loop.retire();
-  }
-
-  const std::shared_ptr<HubContext> context;
-  std::vector<std::shared_ptr<HubMember>> members;
-
- private:
-  static ConnectionError unavailable(const ServerStatus& status) {
-    return ConnectionError(concat("server ", in_quotes(status.name), " is not available: ",
-                                  status.problem.empty() ? "it is still starting" : status.problem),
-                           {.delivery = Delivery::not_sent});
-  }
-
-  [[nodiscard]] std::size_t count(ServerState state) const {
-    return static_cast<std::size_t>(std::ranges::count(members, state, &HubMember::state));
-  }
-
-  void advance() {
-    scheduled_ = false;
-    std::size_t connecting = count(ServerState::connecting);
-    for (const auto& server : members) {
-      if (context->closed || connecting >= context->options.max_connecting) break;
-      if (server->state() != ServerState::queued) continue;
-      ++connecting;
-      server->start();
-    }
-    advanced_.raise();
-  }
-
-  std::unordered_map<std::string_view, HubMember*> by_label_;
-  std::atomic<bool> scheduled_{false};
-  // The rest is for the loop.
-  Broadcast advanced_;
-  std::optional<Async<>> closing_;
-};
-
+}  // namespace
 }  // namespace internal
 
 std::string_view to_string(ServerState state) noexcept {
-  constexpr std::array<std::string_view, 6> words{"queued", "connecting", "slow", "ready", "lost", "failed"};
+  constexpr auto words = std::to_array<std::string_view>(
+      {"queued", "connecting", "slow", "ready", "lost", "failed", "stored", "disabled"});
   return words[static_cast<std::size_t>(state)];
 }
 
-Hub::Hub(std::vector<HubServer> servers, HubOptions options) {
-  if (options.max_connecting == 0) throw UsageError("max_connecting must be at least 1");
-  core_ = std::make_shared<internal::HubCore>(std::move(options));
-  for (HubServer& server : servers) core_->add(std::move(server));
-  core_->schedule();
+Hub::Hub(std::vector<HubServer> servers, HubOptions options)
+    : core_(std::make_shared<internal::HubCore>(std::move(options))) {
+  internal::Members first;
+  for (HubServer& server : servers) first.push_back(core_->make_member(std::move(server)));
+  core_->edit([&](internal::Members& members) { members = first; });
 }
 
 Hub& Hub::operator=(Hub&& other) noexcept {
@@ -141,62 +94,67 @@ Hub& Hub::operator=(Hub&& other) noexcept {
 
 Hub::~Hub() { close(); }
 
-Call<void> Hub::wait_async() const {
-  return start_call(core_->context->dispatcher, "waiting for the hub", internal::HubCore::until_settled(core_));
+void Hub::add(HubServer server) {
+  const internal::SharedMember member = core_->make_member(std::move(server));
+  core_->edit([&](internal::Members& members) { members.push_back(member); });
 }
 
+void Hub::remove(std::string_view server) {
+  core_->edit([&](internal::Members& members) { std::erase(members, internal::Roster(members).named(server)); });
+}
+
+void Hub::enable(std::string_view server) { internal::switch_server(*core_, server, false); }
+void Hub::disable(std::string_view server) { internal::switch_server(*core_, server, true); }
+
+Call<void> Hub::wait_async() const { return core_->wait_async(); }
+
 std::vector<ServerStatus> Hub::status() const {
+  const auto roster = core_->roster();
   std::vector<ServerStatus> all;
-  all.reserve(core_->members.size());
-  for (const auto& server : core_->members) all.push_back(server->view()->status);
+  all.reserve(roster->members().size());
+  for (const auto& member : roster->members()) all.push_back(member->view()->status);
   return all;
 }
 
-ServerStatus Hub::status(std::string_view server) const { return core_->member(server).view()->status; }
+ServerStatus Hub::status(std::string_view server) const { return core_->roster()->named(server)->view()->status; }
 std::shared_ptr<const Client> Hub::client(std::string_view server) const {
-  return core_->member(server).view()->client;
+  return core_->roster()->named(server)->view()->client;
 }
 
-std::vector<Offered<Tool>> Hub::tools() const { return core_->catalogue<Tool>(); }
-std::vector<Offered<Resource>> Hub::resources() const { return core_->catalogue<Resource>(); }
-std::vector<Offered<ResourceTemplate>> Hub::templates() const { return core_->catalogue<ResourceTemplate>(); }
-std::vector<Offered<Prompt>> Hub::prompts() const { return core_->catalogue<Prompt>(); }
+std::vector<Offered<Tool>> Hub::tools() const { return internal::catalogue_of<Tool>(*core_->roster()); }
+std::vector<Offered<Resource>> Hub::resources() const { return internal::catalogue_of<Resource>(*core_->roster()); }
+std::vector<Offered<ResourceTemplate>> Hub::templates() const {
+  return internal::catalogue_of<ResourceTemplate>(*core_->roster());
+}
+std::vector<Offered<Prompt>> Hub::prompts() const { return internal::catalogue_of<Prompt>(*core_->roster()); }
 
-Call<ToolResult> Hub::call_async(std::string_view name, Arguments arguments, CallOptions options) const {
-  const auto [view, tool] = core_->route<Tool>("tool", name);
-  options.check_arguments = options.check_arguments.value_or(true);
-  if (core_->context->options.approve) {
-    options.approve = [context = core_->context, name = tool->name, server = tool->server](
-                          const Tool& definition, const Json& checked, Reply<bool> reply) {
-      ToolUse use{{definition, server, definition.name}, checked};
-      use.tool.name = name;
-      context->options.approve(use, std::move(reply));
-    };
+std::vector<Offered<Tool>> Hub::search(std::string_view query, std::size_t limit) const {
+  return core_->search(query, limit);
+}
+
+std::vector<HeldTool> Hub::held() const {
+  const auto roster = core_->roster();
+  std::vector<HeldTool> all;
+  for (const auto& member : roster->members()) {
+    const auto view = member->view();
+    if (const auto* tools = view->listing<Tool>()) all.insert(all.end(), tools->held.begin(), tools->held.end());
   }
-  return view->client->tools().call_async(tool->original_name, std::move(arguments), std::move(options));
+  return all;
 }
 
-Call<ReadResult> Hub::read_async(std::string_view server, std::string_view uri, CallOptions options) const {
-  const internal::HubMember& member = core_->member(server);
-  if (!internal::offers_server(core_->context->options, server))
-    throw UsageError(internal::concat("the hub's rules shut out server ", internal::in_quotes(server)));
-  return core_->available(member)->client->resources().read_async(uri, std::move(options));
+Call<void> Hub::accept_async(const HeldTool& held) const {
+  return start_call(core_->context->dispatcher, "accepting a tool", internal::accept_definition(core_, held.tool));
 }
 
-Call<PromptResult> Hub::prompt_async(std::string_view name, Json arguments, CallOptions options) const {
-  const auto [view, prompt] = core_->route<Prompt>("prompt", name);
-  return view->client->prompts().get_async(prompt->original_name, std::move(arguments), std::move(options));
+Snapshot Hub::snapshot(std::string_view server) const {
+  return internal::accepted_snapshot(*core_->roster()->named(server)->view());
 }
 
 void Hub::refresh(std::string_view server) const {
-  refuse_if_inherited(core_->context->loop);
-  core_->context->loop.post([core = core_, member = &core_->member(server)] { member->refresh(); });
+  core_->context->loop.post([member = core_->roster()->named(server)] { member->refresh(); });
 }
 
-Call<void> Hub::close_async() const {
-  core_->context->closed = true;
-  return start_call(core_->context->dispatcher, "closing the hub", internal::HubCore::until_closed(core_));
-}
+Call<void> Hub::close_async() const { return core_->close_async(); }
 
 void Hub::close() const noexcept {
   if (!core_) return;
@@ -206,12 +164,10 @@ void Hub::close() const noexcept {
     internal::abandon_inherited(core);
     return;
   }
-  Call<void> closing = close_async();
+  Call<void> closing = core->close_async();
   if (internal::Loop::current() != nullptr) return;
   closing.get();
-  for (const auto& server : core->members)
-    if (const auto client = server->view()->client) client->close();
-  core->context->dispatcher->close();
+  core->context->wait_for_callbacks();
 }
 
 }  // namespace parley

@@ -22,16 +22,39 @@ void stop_at_close(const std::shared_ptr<Dispatcher>& dispatcher, std::function<
 
 }  // namespace
 
-HubMember::HubMember(std::shared_ptr<HubContext> context, HubServer server, Job on_state)
+std::string problem_of(const std::exception_ptr& error, std::string_view server) {
+  const std::string message = message_of(error);
+  const std::string prefix = concat(in_quotes(server), ": ");
+  return message.starts_with(prefix) ? message.substr(prefix.size()) : message;
+}
+
+void throw_unavailable(const ServerStatus& status) {
+  std::string_view why = status.problem;
+  if (why.empty()) why = status.state == ServerState::disabled ? "it is disabled" : "it is still starting";
+  throw_for_server(status.name,
+                   ConnectionError(concat("the server is not available: ", why), {.delivery = Delivery::not_sent}));
+}
+
+HubMember::HubMember(std::shared_ptr<HubContext> context, Observers observers, std::shared_ptr<const ServerSetup> setup,
+                     std::shared_ptr<const Snapshot> stored, bool switched_off)
     : context_(std::move(context)),
-      server_(std::move(server)),
-      label_(server_label(server_.name)),
-      on_state_(std::move(on_state)),
-      next_{{.name = server_.name}},
+      observers_(std::move(observers)),
+      setup_(std::move(setup)),
+      label_(server_label(name())),
+      switched_off_(switched_off),
+      next_{.status = {}, .stored = std::move(stored)},
       slow_timer_(context_->loop),
-      feeds_{{{"tools", &HubMember::load_tools, watch_facade<&Client::tools>},
-              {"resources", &HubMember::load_resources, watch_facade<&Client::resources>},
-              {"prompts", &HubMember::load_prompts, watch_facade<&Client::prompts>}}} {
+      feeds_{{{"tools", "its tools could not be listed", &HubMember::load_tools, watch_facade<&Client::tools>,
+               Timer(context_->loop)},
+              {"resources", "its resources could not be listed", &HubMember::load_resources,
+               watch_facade<&Client::resources>, Timer(context_->loop)},
+              {"prompts", "its prompts could not be listed", &HubMember::load_prompts, watch_facade<&Client::prompts>,
+               Timer(context_->loop)},
+              {"logging", "its log could not be followed", &HubMember::load_log, nullptr, Timer(context_->loop)}}} {
+  // A faulty entry shows at once, although the server has a snapshot.
+  wanted_ = setup_->entry && !setup_->entry->error.empty();
+  if (!disabled() && !wanted_) offer_stored();
+  next_.status = judge();
   publish();
 }
 
@@ -41,7 +64,18 @@ std::shared_ptr<const HubMember::View> HubMember::view() const {
   return view_;
 }
 
+std::shared_ptr<const HubMember::View> HubMember::view_for_use() {
+  std::shared_ptr<const View> present = view();
+  if (present->expiry != TimePoint::max() && context_->loop.now() >= present->expiry)
+    later (&HubMember::renew_expired)();
+  return present;
+}
+
 void HubMember::publish() {
+  const Feed& tools = tools_feed();
+  const bool current = tools.served == tools.requested && !tools.error && !loss_;
+  next_.tools_current_until = current ? tools.expiry : TimePoint::min();
+  next_.expiry = loss_ ? TimePoint::max() : std::ranges::min_element(feeds_, {}, &Feed::expiry)->expiry;
   std::shared_ptr<const View> view = std::make_shared<View>(next_);
   const std::lock_guard lock(mutex_);
   view_.swap(view);
@@ -56,7 +90,7 @@ Job HubMember::later(std::function<void(HubMember&)> action) {
 }
 
 ClientOptions HubMember::client_options() {
-  ClientOptions options = server_.options.value_or(context_->options.client);
+  ClientOptions options = setup_->options;
   options.on_reconnect = [ours = later(&HubMember::reconnected),
                           theirs = std::move(options.on_reconnect)](const ServerDescription& server) {
     ours();
@@ -86,8 +120,10 @@ void HubMember::start() {
 
 void HubMember::await_feeds() {
   slow_ = false;
-  ++round_;
-  for (Feed& feed : feeds_) feed.awaited = true;
+  for (Feed& feed : feeds_) {
+    feed.needed_for_ready = ++feed.requested;
+    feed.changed = true;
+  }
   slow_timer_.start(context_->options.patience, [this] {
     slow_ = true;
     update_status();
@@ -98,7 +134,7 @@ void HubMember::await_feeds() {
 Async<> HubMember::run_connection() {
   std::shared_ptr<const Client> client;
   try {
-    attempt_ = connect_async(server_.endpoint, client_options());
+    attempt_ = connect_async(setup_->server.endpoint, client_options());
     Client connected = co_await result_of(context_->loop, *attempt_);
     client = std::make_shared<Client>(std::move(connected));
   } catch (...) {
@@ -106,21 +142,38 @@ Async<> HubMember::run_connection() {
   }
   attempt_.reset();
   if (!client) {
-    update_status();
+    give_up(failure_);
     co_return;
   }
 
-  next_.client = client;
-  publish();
   if (!closing_) {
+    next_.client = client;
     for (Feed& feed : feeds_) {
       feed.task = follow(feed);
       feed.task.start();
     }
+    update_status();
     co_await disconnected_.next();
   }
   const Call<void> closing = client->close_async();
   co_await result_of(context_->loop, closing);
+  context_->keep_until_quiet(client);
+}
+
+Async<> HubMember::until_usable(bool list_tools) {
+  if (!std::exchange(wanted_, true)) update_status();
+  Feed& tools = tools_feed();
+  // Calls that come together share one listing. None waits out a delay, since the application sets their pace.
+  if (list_tools && next_.client && (tools.served == tools.requested || tools.delay.running())) {
+    tools.delay.stop();
+    ++tools.requested;
+    tools.due.raise();
+  }
+  while (!failure_ && !next_.client) co_await progressed_.next();
+  const std::size_t needed = list_tools ? tools.requested : 0;
+  while (!failure_ && tools.served < needed) co_await progressed_.next();
+  if (failure_) throw_unavailable(next_.status);
+  if (list_tools && tools.error) std::rethrow_exception(tools.error);
 }
 
 void HubMember::connection_lost(const ConnectionError& why) {
@@ -143,23 +196,24 @@ void HubMember::give_up(std::exception_ptr why) {
 void HubMember::reconnected() {
   if (!next_.client) return;
   if (next_.client->connected()) loss_ = nullptr;
-  // It may be another version of the server. A watched list hears of that through its renewed subscription.
-  for (Feed& feed : feeds_)
-    if (!feed.watched) feed.stale.raise();
+  // It may be another version of the server.
+  for (Feed& feed : feeds_) on_changed(feed);
   update_status();
 }
 
 void HubMember::refresh() {
-  if (closing_ || !started_) return;
+  if (closing_) return;
+  wanted_ = true;
   if (state() == ServerState::failed) {
     disconnect();
     failure_ = loss_ = nullptr;
     started_ = false;
-    update_status();
+    offer_stored();
   } else if (next_.client) {
     await_feeds();
-    for (Feed& feed : feeds_) feed.stale.raise();
+    for (Feed& feed : feeds_) feed.due.raise();
   }
+  update_status();
 }
 
 void HubMember::disconnect() {
@@ -167,46 +221,47 @@ void HubMember::disconnect() {
   for (Feed& feed : feeds_) {
     feed.task = {};
     feed.rewatch = {};
+    feed.delay.stop();
     feed.subscription.reset();
     feed.watched = false;
+    feed.renewal = 0;
+    feed.expiry = TimePoint::max();
     feed.error = nullptr;
     feed.unwatched_why.clear();
   }
-  if (!next_.client) return;
   next_.listings = {};
-  // After `close` the hub's owner still waits for the client's callbacks.
-  if (!closing_) next_.client = nullptr;
-  publish();
-  context_->announce_change();
+  next_.client = nullptr;
   disconnected_.raise();
 }
 
-Async<> HubMember::close() {
+Async<> HubMember::close(std::exception_ptr why) {
   closing_ = true;
-  started_ = true;
-  give_up(hub_closed_error());
-  while (!connections_.empty()) co_await connection_gone_;
+  give_up(std::move(why));
+  while (!connections_.empty()) co_await connection_gone_.next();
 }
 
 ServerStatus HubMember::judge() const {
   const auto faulty = [&](ServerState state, const std::exception_ptr& error, std::string_view context = {}) {
-    return ServerStatus{name(), state, concat(context, message_of(error)), error};
+    return ServerStatus{name(), state, concat(context, problem_of(error, name())), with_server_name(error, name())};
   };
-  if (!started_) return {name(), ServerState::queued};
+  if (disabled()) return {name(), ServerState::disabled};
   if (failure_) return faulty(ServerState::failed, failure_);
+  if (!started_) return {name(), next_.stored && !wanted_ ? ServerState::stored : ServerState::queued};
   for (const Feed& feed : feeds_) {
-    if (!feed.awaited) continue;
+    if (feed.served >= feed.needed_for_ready) continue;
     if (!slow_) return {name(), ServerState::connecting};
     return {name(), ServerState::slow,
-            concat("it has not ", next_.client ? concat("listed its ", feed.capability) : "answered", " after ",
+            concat("it has not answered", next_.client ? concat(" about its ", feed.capability) : "", " after ",
                    std::to_string(context_->options.patience.count()), " ms")};
   }
   const bool serves = std::apply([](const auto&... listing) { return (... || listing); }, next_.listings);
   if (loss_) return faulty(ServerState::lost, loss_);
   for (const Feed& feed : feeds_)
     if (feed.error)
-      return faulty(serves ? ServerState::ready : ServerState::failed, feed.error,
-                    concat("its ", feed.capability, " could not be listed: "));
+      return faulty(serves ? ServerState::ready : ServerState::failed, feed.error, concat(feed.failure, ": "));
+  if (const auto* tools = next_.listing<Tool>(); tools != nullptr && !tools->held.empty())
+    return {name(), ServerState::ready,
+            concat("tools held back until they are accepted: ", std::to_string(tools->held.size()))};
   for (const Feed& feed : feeds_)
     if (!feed.unwatched_why.empty())
       return {name(), ServerState::ready,
@@ -215,13 +270,15 @@ ServerStatus HubMember::judge() const {
 }
 
 void HubMember::update_status() {
-  ServerStatus status = judge();
-  if (status.state != ServerState::connecting) slow_timer_.stop();
-  if (status.state == state() && status.problem == next_.status.problem) return;
-  next_.status = status;
+  const std::shared_ptr<const View> before = view();
+  next_.status = judge();
+  if (state() != ServerState::connecting) slow_timer_.stop();
   publish();
-  context_->announce(std::move(status));
-  on_state_();
+  if (!closing_ && (state() != before->status.state || next_.status.problem != before->status.problem))
+    context_->announce(next_.status);
+  if (next_.listings != before->listings) observers_.on_listing();
+  observers_.on_progress();
+  progressed_.raise();
 }
 
 }  // namespace parley::internal

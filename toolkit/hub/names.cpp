@@ -48,6 +48,13 @@ bool matches_wildcard(std::string_view pattern, std::string_view text) {
   }
 }
 
+// https://github.com/modelcontextprotocol/ext-apps/blob/main/specification/2026-01-26/apps.mdx#visibility
+bool is_visible_to_model(const Tool& tool) {
+  const Json& visibility = tool.meta["ui"]["visibility"];
+  const auto is_model = [](const Json& who) { return who == "model"; };
+  return visibility.is_null() || is_model(visibility) || std::ranges::any_of(visibility, is_model);
+}
+
 }  // namespace
 
 std::string server_label(std::string_view server) {
@@ -81,9 +88,11 @@ std::vector<std::string> hub_names(std::string_view label, const std::vector<std
   return given;
 }
 
-bool offers_tool(const HubOptions& options, std::string_view server, std::string_view tool) {
+bool offers_tool(const HubOptions& options, const HubServer& server, const Tool& tool) {
+  if (!is_visible_to_model(tool)) return false;
+  if (server.endpoint.allows_tool && !server.endpoint.allows_tool(tool.name)) return false;
   const auto selects = [&](const ToolRule& rule) {
-    return matches_wildcard(rule.server, server) && matches_wildcard(rule.tool, tool);
+    return matches_wildcard(rule.server, server.name) && matches_wildcard(rule.tool, tool.name);
   };
   return (options.allow.empty() || std::ranges::any_of(options.allow, selects)) &&
          std::ranges::none_of(options.deny, selects);

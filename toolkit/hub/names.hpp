@@ -18,7 +18,8 @@ std::string server_label(std::string_view server);
 /// The hub's names for these distinct names of one server, in the same order.
 std::vector<std::string> hub_names(std::string_view label, const std::vector<std::string_view>& names);
 
-bool offers_tool(const HubOptions& options, std::string_view server, std::string_view tool);
+/// Whether the hub's rules, the endpoint and the tool itself let a model use it.
+bool offers_tool(const HubOptions& options, const HubServer& server, const Tool& tool);
 /// Whether a server's resources and prompts are offered.
 bool offers_server(const HubOptions& options, std::string_view server);
 

@@ -1,2 +1,2 @@
-parley_test_suite(hub)
+parley_test_suite(hub parley::parley)
 add_dependencies(test-hub sample-server)

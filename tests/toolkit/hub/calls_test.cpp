@@ -91,6 +91,46 @@ TEST_CASE("only an approved call is sent") {
   CHECK(events.all() == Names{"progress", "result", "refusal"});
 }
 
+TEST_CASE("an approval sees the caller's tag, and its refusal has a reason and is no cancellation") {
+  const auto approve = [](const ToolUse& use, const Reply<bool>& reply) {
+    if (use.tag == "thrown") throw RefusedError("not today");
+    if (use.tag == "failed") reply.fail(std::make_exception_ptr(RefusedError("ask later")));
+    if (use.tag == "plain") reply(false);
+  };
+  TimedHub rig({{"s", server_with("s", {"x"}).endpoint()}}, {.approve = approve});
+  const auto call = [&](const char* tag) { return rig.hub.call("s__x", {}, {.tag = tag}); };
+  CHECK(thrown<RefusedError>([&] { return call("thrown"); }).reason() == "not today");
+  CHECK_CONTAINS(thrown<RefusedError>([&] { return call("failed"); }).what(), "ask later");
+  CHECK(thrown<RefusedError>([&] { return call("plain"); }).server_name() == "s");
+
+  auto cancelled = rig.hub.call_async("s__x");
+  cancelled.cancel();
+  try {
+    cancelled.get();
+    FAIL("the call ran");
+  } catch (const CancelledError& error) {
+    CHECK(dynamic_cast<const RefusedError*>(&error) == nullptr);
+  }
+}
+
+TEST_CASE("whatever a model gets wrong comes from the call, and what can be put right is") {
+  const FakeServer server = travel_server();
+  TimedHub rig({{"s", server.endpoint()}, {.name = "off", .disabled = true}});
+  const std::vector<std::pair<const char*, Json>> mistakes{{"nothing", {}},      {"s__nothing", {}}, {"off__x", {}},
+                                                           {"s__quote", {}},     {"s__quote", 7},    {"s__quote", "{"},
+                                                           {"search_tools", {}}, {"call_tool", {}}};
+  std::size_t failures = 0;
+  for (const auto& [name, arguments] : mistakes) {
+    rig.hub.call_async(name, arguments).then([&](const Outcome<ToolResult>& outcome) {
+      if (!outcome) ++failures;
+    });
+  }
+  rig.loop->settle();
+  CHECK(failures == mistakes.size());
+  CHECK(server.received("tools/call").empty());
+  CHECK(rig.hub.call<Quote>("s__quote", Json(R"({"city": "Oslo"})")).trip.city == "Oslo");
+}
+
 TEST_CASE("a call that waits for approval can be answered later, cancelled, timed out or closed") {
   FakeServer server = server_with("s", {"x"});
   server.tool({.name = "endless"}, [](const FakeRequest&) {});

@@ -106,6 +106,21 @@ TEST_CASE("rules decide what is offered and what can be called") {
   }
 }
 
+TEST_CASE("a tool that is not meant for the model is hidden, and left to the server's own client") {
+  FakeServer server = server_with("s", {"plain"});
+  for (const auto& [name, who] :
+       {std::pair("app", Json::array({"app"})), {"both", Json::array({"app", "model"})}, {"nobody", Json::array()}})
+    server.tool({.name = name, .meta = {{"ui", {{"visibility", who}}}}},
+                [](const FakeRequest& call) { call.reply_text("ran"); });
+  TimedHub rig({{"s", server.endpoint()}});
+  Names offered = names_of(rig.hub.tools());
+  std::ranges::sort(offered);
+  CHECK(offered == Names{"s__both", "s__plain"});
+  CHECK(rig.hub.search("app").empty());
+  thrown<UsageError>([&] { return rig.hub.call("s__app"); });
+  CHECK(rig.hub.client("s")->tools().call("app").text() == "ran");
+}
+
 TEST_CASE("the catalogue follows a burst of changes to its end") {
   for (const Revision revision : both_eras) {
     FakeServer server = server_with("s", {}, revision);

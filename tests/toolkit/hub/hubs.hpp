@@ -6,9 +6,11 @@
 #include "parley/hub.hpp"
 #include "parley/testing/fake_server.hpp"
 #include "tests/support/check.hpp"
+#include "tests/support/manual_loop.hpp"
 
 namespace parley::test {
 
+using namespace std::chrono_literals;
 using Names = std::vector<std::string>;
 using testing::FakeRequest;
 using testing::FakeServer;
@@ -34,6 +36,22 @@ inline Hub ready_hub(std::vector<HubServer> servers, HubOptions options = {}) {
   hub.wait();
   return hub;
 }
+
+/// A hub on a manual clock, which has been waited for.
+struct TimedHub {
+  explicit TimedHub(std::vector<HubServer> servers, HubOptions options = {})
+      : hub(loop->run([&] { return Hub(std::move(servers), std::move(options)); })) {
+    hub.wait();
+  }
+  TimedHub(const TimedHub&) = delete;
+  ~TimedHub() {
+    hub.close();
+    loop->settle();
+  }
+
+  const std::shared_ptr<ManualLoop> loop = std::make_shared<ManualLoop>();
+  Hub hub;
+};
 
 inline Names names_of(const auto& catalogue) {
   Names names;

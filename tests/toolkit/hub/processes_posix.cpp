@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "parley/config.hpp"
 #include "tests/support/paths.hpp"
 #include "tests/toolkit/hub/hubs.hpp"
 
@@ -21,8 +22,10 @@ TEST_CASE("of 50 servers, 47 are served while one hangs, one is missing and one 
     list.push_back({"s" + std::to_string(n), spawn(program_path("sample-server"), {revision})});
   }
   HubWatch watch;
+  Events<std::string> writers;
   HubOptions options = watch.options();
   options.patience = Duration(300);
+  options.on_stderr = [&](std::string_view server, std::string_view) { writers.add(std::string(server)); };
   const Hub hub(list, options);
   hub.wait();
   watch.until([&] { return std::ranges::count(hub.status(), ServerState::ready, &ServerStatus::state) == 47; });
@@ -39,11 +42,74 @@ TEST_CASE("of 50 servers, 47 are served while one hangs, one is missing and one 
   CHECK_CONTAINS(
       thrown<ConnectionError>([&] { std::rethrow_exception(hub.status("crashing").error); }).facts().stderr_tail,
       "out of cheese");
+  CHECK(hub.status("crashing").problem.find('\n') == std::string::npos);
+  CHECK(writers.wait() == "crashing");
 
   const int hanging = std::stoi(read_file(pid_file));
   CHECK(kill(hanging, 0) == 0);
   hub.close();
   CHECK(kill(hanging, 0) == -1);
+}
+
+/// A config entry for the sample server.
+Json sample_entry(Json more = {}) { return more.set("command", program_path("sample-server")); }
+
+Config config_of(const Json& servers) { return parse_config(Json{{"mcpServers", servers}}.dump()); }
+
+TEST_CASE("apply touches only what changed") {
+  const Json changed = {{"env", {{"MODE", "new"}}}};
+  Names prepared;
+  Hub hub(config_of({{"same", sample_entry()},
+                     {"edited", sample_entry()},
+                     {"gone", sample_entry()},
+                     {"paused", sample_entry()},
+                     {"off", sample_entry({{"disabled", true}})}}),
+          {.patience = long_patience, .prepare = [&](const HubServer& server) { prepared.push_back(server.name); }});
+  hub.add({"own", server_with("own", {"x"}).endpoint()});
+  hub.disable("paused");
+  hub.wait();
+  CHECK(hub.status("off").state == ServerState::disabled);
+  thrown<UsageError>([&] { hub.enable("off"); });
+  const auto same = hub.client("same");
+  const auto edited = hub.client("edited");
+
+  prepared.clear();
+  hub.apply(config_of({{"new", sample_entry()},
+                       {"off", sample_entry()},
+                       {"edited", sample_entry(changed)},
+                       {"paused", sample_entry(changed)},
+                       {"same", sample_entry({{"note", "ignored"}})},
+                       {"faulty", {{"command", 7}}}}));
+  CHECK(prepared == Names{"new", "off", "edited", "paused", "faulty"});
+  hub.wait();
+  Names states;
+  for (const ServerStatus& server : hub.status())
+    states.push_back(server.name + " " + std::string(to_string(server.state)));
+  CHECK(states ==
+        Names{"same ready", "edited ready", "paused disabled", "off ready", "own ready", "new ready", "faulty failed"});
+  CHECK(hub.client("same") == same);
+  CHECK((same->connected() && !edited->connected()));
+
+  thrown<UsageError>([&] { hub.apply(config_of({{"own", sample_entry()}})); });
+  CHECK(hub.status().size() == states.size());
+}
+
+TEST_CASE("a config entry's timeout holds") {
+  const std::string text =
+      "[mcp_servers.mute]\ncommand = 'sh'\nargs = ['-c', 'cat >/dev/null']\nstartup_timeout_sec = 0.05";
+  const Hub hub(parse_config(text, {.host = ConfigHost::codex}), {.patience = long_patience});
+  hub.wait();
+  CHECK_CONTAINS(hub.status("mute").problem, "50 ms");
+}
+
+TEST_CASE("a server that is replaced has exited before its successor starts") {
+  const TempFolder folder;
+  const char* script = R"(mkdir "$0" && "$1" && sleep 0.1 && rmdir "$0")";
+  Hub hub = ready_hub({{"s", spawn("sh", {"-c", script, (folder / "lock").string(), program_path("sample-server")})}});
+  hub.disable("s");
+  hub.enable("s");
+  hub.wait();
+  CHECK(hub.status("s").state == ServerState::ready);
 }
 
 }  // namespace
