@@ -36,3 +36,4 @@ target_compile_definitions(sample-harness PRIVATE SAMPLE_SNAPSHOT="${CMAKE_CURRE
 target_compile_options(sample-harness PRIVATE -O0)
 add_test(NAME sample-harness COMMAND sample-harness)
 target_link_libraries(sample-agent PRIVATE CURL::libcurl)
+add_subdirectory(qt)
