@@ -23,6 +23,7 @@ std::span<const Command> commands() {
       {"diff", "OLD.json [NEW.json]", 1, 2, "Compare a snapshot with another, or with the server", diff_command},
       {"generate", "[CONTRACT.json]", 0, 1, "Write a C++ header with a method for each tool", generate_command},
       {"check", "", 0, 0, "Find out whether the server tells the truth", check_command},
+      {"fuzz", "[TOOL...]", 0, many, "Look for bugs in the read-only tools, or in these", fuzz_command},
       {"run", "FILE", 1, 1, "Run a scenario of calls and expectations", run_command},
       {"login", "", 0, 0, "Authorize in a browser, and keep the tokens", login_command},
       {"logout", "", 0, 0, "Delete the server's tokens, and revoke them", logout_command},

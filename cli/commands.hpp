@@ -51,6 +51,8 @@ Snapshot load_contract(const std::string& path);
 Snapshot server_contract(Target& target);
 // generate.cpp
 Exit generate_command(const Invocation& given, Target& target);
+// fuzz.cpp
+Exit fuzz_command(const Invocation& given, Target& target);
 // run.cpp
 Exit run_command(const Invocation& given, Target& target);
 

@@ -59,9 +59,10 @@ void add_command_options(CLI::App& app, Invocation& given) {
   app.option_defaults()->group(command_options);
   app.add_option("--args", given.arguments, "call, prompt: the arguments as an object")->type_name("JSON|@FILE|-");
   app.add_flag("--no-check", given.no_check, "call, run: check nothing against the tool's definition");
-  app.add_option("-o,--save,--output", given.save, "call, read, prompt, snapshot, generate: write the content here")
+  app.add_option("-o,--save,--output", given.save,
+                 "call, read, prompt, snapshot, generate, fuzz: write the content here")
       ->type_name("FILE");
-  app.add_option("--junit", given.junit, "diff, check, run: also write a JUnit report")->type_name("FILE");
+  app.add_option("--junit", given.junit, "diff, check, run, fuzz: also write a JUnit report")->type_name("FILE");
   app.add_flag("--exact", given.exact, "diff: fail on any change");
   add_repeatable(app, "--call", given.calls, "TOOL[=JSON]", "check: also call this tool");
   app.add_option("--namespace", given.namespace_name, "generate: the header's namespace")->type_name("NAME");
@@ -76,6 +77,12 @@ void add_command_options(CLI::App& app, Invocation& given) {
       ->check(CLI::Range(1, 1000).description(""))
       ->type_name("N");
   add_repeatable(app, "--threshold", given.thresholds, "NAME=LIMIT", "run: demand p95=200ms, failed=1% or rate=500");
+  app.add_option("--seed", given.seed, "fuzz: choose the inputs by this number")
+      ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT64_MAX}).description(""))
+      ->type_name("N");
+  const auto set_time_limit = [&](const std::string& text) { given.time_limit = parse_duration(text); };
+  app.add_option_function<std::string>("--time-limit", set_time_limit, "fuzz: start no call after this long")
+      ->type_name("TIME");
   add_repeatable(app, "--scope", given.scopes, "SCOPE", "login: ask for this scope");
   app.add_option("--callback-port", given.callback_port, "login: receive the browser on this port")->type_name("PORT");
   app.add_option("--redirect-uri", given.redirect_uri, "login: the client's registered redirect URI")->type_name("URL");

@@ -54,6 +54,8 @@ struct Invocation {
   std::optional<std::size_t> repeat{};
   std::optional<std::size_t> concurrency{};
   std::vector<std::string> thresholds{};
+  std::optional<std::uint64_t> seed{};
+  std::optional<Duration> time_limit{};
   std::string redirect_uri{};
 
   /// How many ways of reaching a server were given.

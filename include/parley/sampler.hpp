@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "parley/json.hpp"
 
@@ -29,6 +30,11 @@ class Sampler {
 
   /// The next random value. Boundaries, empty and huge values and non-ASCII text come often.
   [[nodiscard]] std::optional<Json> next();
+
+  /// Plain values, each with one part at an edge: a bound, empty, huge, or awkward text. Some thousands at most.
+  [[nodiscard]] std::vector<Json> edge_cases();
+  /// Plain values, each with one part that the schema forbids: just past a bound, missing, or of the wrong type.
+  [[nodiscard]] std::vector<Json> near_misses();
 
  private:
   struct State;

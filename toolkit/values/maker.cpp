@@ -58,7 +58,7 @@ std::optional<Json> ValueMaker::attempt(const Json& schema, Style style) {
   return make(schema, style, 0);
 }
 
-Json ValueMaker::flattened(const Json& schema, Style style) {
+Json ValueMaker::flattened(const Json& schema, Style style, std::size_t choice) {
   Json flat;
   std::vector<const Json*> parts{&schema};
   for (std::size_t at = 0; at < parts.size() && at < max_merged_parts; ++at) {
@@ -67,7 +67,8 @@ Json ValueMaker::flattened(const Json& schema, Style style) {
     if (const Json* target = references_.target_of(part)) parts.push_back(target);
     for (const Json& each : part["allOf"]) parts.push_back(&each);
     for (const Json* choices : {&part["anyOf"], &part["oneOf"]})
-      if (!choices->empty()) parts.push_back(&(*choices)[style == Style::plain ? 0 : random_.below(choices->size())]);
+      if (!choices->empty())
+        parts.push_back(&(*choices)[style == Style::plain ? choice % choices->size() : random_.below(choices->size())]);
     if (!part.contains("if")) continue;
     if (style == Style::plain || random_.one_in(2)) {
       parts.insert(parts.end(), {&part["if"], &part["then"]});

@@ -28,8 +28,9 @@ class ValueMaker {
   std::optional<Json> valid_value(Style style);
   /// A value that is likely to fit a subschema. Keywords such as `not` are left to the check of the whole.
   std::optional<Json> attempt(const Json& schema, Style style);
-  /// The schema with its references and `allOf` merged in, and one alternative of each union.
-  Json flattened(const Json& schema, Style style);
+  /// The schema with its references and `allOf` merged in, and one alternative of each union. The plain style takes
+  /// the one at `choice`.
+  Json flattened(const Json& schema, Style style, std::size_t choice = 0);
 
   [[nodiscard]] const Json& root() const noexcept { return root_; }
   [[nodiscard]] Verdict::Status status_of(const Json& value) const { return checker_.validate(value).status; }

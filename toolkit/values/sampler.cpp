@@ -1,11 +1,12 @@
 #include "parley/sampler.hpp"
 
-#include "toolkit/values/maker.hpp"
+#include "toolkit/values/variations.hpp"
 
 namespace parley {
 
 using internal::values::Style;
 using internal::values::ValueMaker;
+using internal::values::Variation;
 
 struct Sampler::State : ValueMaker {
   using ValueMaker::ValueMaker;
@@ -18,6 +19,10 @@ Sampler& Sampler::operator=(Sampler&& other) noexcept = default;
 Sampler::~Sampler() = default;
 
 std::optional<Json> Sampler::next() { return state_->valid_value(Style::varied); }
+
+std::vector<Json> Sampler::edge_cases() { return variations(*state_, Variation::edge); }
+
+std::vector<Json> Sampler::near_misses() { return variations(*state_, Variation::near_miss); }
 
 std::optional<Json> plain_value(const Json& schema) { return ValueMaker(schema, {}).valid_value(Style::plain); }
 

@@ -64,6 +64,20 @@ TEST_CASE("samples follow the seed, and reach the edges") {
   for (const Json& edge : Json::array({"", "😀", std::string(400, 'a'), -3, 0, 900})) CHECK(seen.contains(edge.dump()));
 }
 
+TEST_CASE("edge cases and near misses each change one part of a plain value") {
+  Sampler sampler(Json::parse(R"({"type": "object", "required": ["n"], "properties": {
+    "n": {"type": "integer", "minimum": 1, "maximum": 9},
+    "tags": {"anyOf": [{"type": "null"}, {"type": "array", "maxItems": 2, "items": {"enum": ["a", "b"]}}]}}})"));
+  const std::vector<Json> edges = sampler.edge_cases();
+  for (const Json& edge :
+       Json::parse(R"([{"n": 9}, {"n": 1, "tags": null}, {"n": 1, "tags": []}, {"n": 1, "tags": ["b"]}])"))
+    CHECK(std::ranges::count(edges, edge) == 1);
+  const std::vector<Json> misses = sampler.near_misses();
+  for (const Json& miss : Json::parse(R"([{}, {"n": 0}, {"n": 10}, {"n": 1.5}, {"n": "wrong type"},
+    {"n": 1, "tags": ["a", "a", "a"]}, {"n": 1, "tags": ["not listed"]}])"))
+    CHECK(std::ranges::count(misses, miss) == 1);
+}
+
 TEST_CASE("every real tool's input can be sampled" * doctest::skip(!has_test_data())) {
   for (const char* file : {"contracts/github.json", "contracts/kubernetes.json"}) {
     const Json tools = Json::parse(read_file(data_path(file)))["tools"];

@@ -1,0 +1,1 @@
+parley_test_suite(fuzz-tools)
