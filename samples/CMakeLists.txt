@@ -24,6 +24,8 @@ endfunction()
 
 parley_sample_test(demo "gives 3.*prompts/list needs prompts")
 parley_generate(sample-proxy CONTRACT server.snapshot.json NAMESPACE sample)
+# clang-tidy runs without a build, so it would not find the header.
+set_target_properties(sample-proxy PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 parley_sample_test(proxy "add gives 3.*Written")
 foreach(revision 2025-11-25 2026-07-28)
   parley_sample_test(handlers "Hello, world" ${revision})

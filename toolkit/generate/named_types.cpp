@@ -184,15 +184,16 @@ std::vector<std::string> TypeBuilder::add_members(Struct& type, const Variant& o
 
 Member TypeBuilder::member_of(const CppType& type, const Conjunction& schemas, bool required) {
   Member member{.type = type.text, .comment = description_in(schemas), .initializer = "{}"};
-  if (!required) {
+  // As in a diff: generators list an input that has a default as required, and the server fills it in all the same.
+  const Json* fallback = note_in(spent_ ? schemas : reader_.expand(schemas).noted, "default");
+  if (!required || (use_ == Use::arguments && fallback != nullptr)) {
     member.type = concat("std::optional<", type.text, ">");
   } else if (use_ == Use::arguments) {
     // A struct with required members cannot be left out as it is, and keeps its designated initializers.
     if (!type.has_required_members) member.type = concat("parley::Required<", type.text, ">");
     member.initializer.clear();
   }
-  if (const Json* fallback = note_in(schemas, "default"); fallback != nullptr && !fallback->is_null())
-    add_line(member.comment, "Default: " + excerpt(fallback->dump()));
+  if (fallback != nullptr && !fallback->is_null()) add_line(member.comment, "Default: " + excerpt(fallback->dump()));
   if (!type.why_untyped.empty()) {
     add_line(member.comment, concat("Json, because ", type.why_untyped, "."));
     ++report_.untyped_properties;

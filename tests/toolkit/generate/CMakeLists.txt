@@ -1,4 +1,6 @@
 parley_test_suite(generate parley::parley)
+# clang-tidy runs without a build, so it would not find the headers.
+set_target_properties(test-generate PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/parley-generated/test-generate)
 
 # Gives the suite NAME.hpp, and NAME.inc with a line for each method.
@@ -27,4 +29,6 @@ endforeach()
 
 if(EXISTS "$ENV{PARLEY_TEST_DATA}/contracts/github-older.json")
   parley_test_header(github_older $ENV{PARLEY_TEST_DATA}/contracts/github-older.json)
+  parley_test_header(github $ENV{PARLEY_TEST_DATA}/contracts/github.json)
+  parley_test_header(kubernetes $ENV{PARLEY_TEST_DATA}/contracts/kubernetes.json)
 endif()

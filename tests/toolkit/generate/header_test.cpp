@@ -72,6 +72,11 @@ TEST_CASE("a new input that refers to an old one does not rename its type") {
   CHECK_CONTAINS(header_of(taking(schema)).text, "std::optional<Old> a{};");
 }
 
+TEST_CASE("a required input that has a default may be left out") {
+  const Json schema = loose("{'properties': {'n': {'type': 'integer', 'default': 1}}, 'required': ['n']}");
+  CHECK_CONTAINS(header_of(taking(schema)).text, "std::optional<std::int64_t> n{};");
+}
+
 TEST_CASE("collisions and entries that are left out are reported") {
   const std::string warnings = to_json(header_of(awkward_contract()).warnings).dump();
   CHECK_CONTAINS(warnings, "because another name also gives dry_run");
