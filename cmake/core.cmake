@@ -6,7 +6,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(PARLEY_RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(PARLEY_PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 # Only its headers are used. Debian's package files would have every program link its shared library.
-find_path(PARLEY_TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+find_path(PARLEY_TOML_INCLUDE_DIR toml++/toml.h NO_CACHE REQUIRED)
 
 # Boost, as Parley's own sources use it.
 add_library(parley_boost INTERFACE)
