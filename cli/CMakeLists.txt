@@ -16,3 +16,23 @@ target_link_libraries(parley-cli PRIVATE parley_cli_parts)
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(parley-cli PROPERTIES OUTPUT_NAME parley INSTALL_RPATH $ORIGIN/${to_libraries})
 install(TARGETS parley-cli)
+install(FILES ${PROJECT_SOURCE_DIR}/toolkit/run/run-file.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/parley)
+
+# Installs what the command prints when given the words that follow, as `name` in `folder`.
+function(parley_install_printed name folder)
+  set(file ${CMAKE_CURRENT_BINARY_DIR}/printed/${name})
+  add_custom_command(TARGET parley-cli POST_BUILD BYPRODUCTS ${file} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_CURRENT_BINARY_DIR}/printed
+                     COMMAND parley-cli ${ARGN} > ${file})
+  install(FILES ${file} DESTINATION ${folder})
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  parley_install_printed(parley.1 ${CMAKE_INSTALL_MANDIR}/man1 manual)
+  parley_install_printed(parley ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion bash)
+  parley_install_printed(_parley ${CMAKE_INSTALL_DATADIR}/zsh/site-functions completion zsh)
+  # Under /usr, Debian's zsh looks only in a folder of its own.
+  if(EXISTS /etc/debian_version)
+    install(FILES ${CMAKE_CURRENT_BINARY_DIR}/printed/_parley DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
+  endif()
+endif()

@@ -12,11 +12,12 @@ namespace {
 
 std::mutex console_mutex;
 bool bar_showing = false;
+thread_local CapturedOutput* capture = nullptr;
 
 /// Never destroyed, because a callback may still print while the process exits.
 Secrets& server_secrets() {
   static auto* const known = new Secrets();
-  return *known;
+  return capture != nullptr ? capture->secrets : *known;
 }
 
 std::string_view variable(const char* name) {
@@ -24,7 +25,7 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
-bool takes_escapes(Stream stream) { return is_terminal(stream) && variable("TERM") != "dumb"; }
+bool takes_escapes(Stream stream) { return capture == nullptr && is_terminal(stream) && variable("TERM") != "dumb"; }
 
 bool put(std::FILE* file, std::string_view text) {
   return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
@@ -45,12 +46,22 @@ std::string rendered(const Row& spans, Stream stream, bool end_line) {
 }
 
 bool write_to(std::FILE* file, std::string_view text, bool is_bar = false) {
+  if (capture != nullptr) {
+    (file == stdout ? capture->out : capture->err).append(text);
+    return true;
+  }
   const std::lock_guard lock(console_mutex);
   if (std::exchange(bar_showing, is_bar)) put(stderr, "\r\x1b[K");
   return put(file, text);
 }
 
 }  // namespace
+
+CapturedOutput::CapturedOutput() { capture = this; }
+
+CapturedOutput::~CapturedOutput() { capture = nullptr; }
+
+bool output_is_captured() { return capture != nullptr; }
 
 void set_secrets(const Secrets& secrets) {
   const std::lock_guard lock(console_mutex);
@@ -88,7 +99,7 @@ void print_table(const std::vector<std::string>& headings, const std::vector<Row
       widths[column] = std::max(widths[column], std::min(widest, columns_of(row[column].text)));
     }
   }
-  const std::size_t screen = terminal_width(Stream::out);
+  const std::size_t screen = terminal_width(Stream::out) - (capture != nullptr ? 2 : 0);  // It will be indented.
   Row spans;
   for (Row& row : all) {
     std::size_t used = 0;

@@ -27,6 +27,20 @@ void set_secrets(const Secrets& secrets);
 /// Those secrets. Stdout carries exact results, so whoever prints a report there redacts it first.
 Secrets secrets();
 
+/// While it lasts, what this thread prints is kept in it, and the thread has secrets of its own and no terminal.
+class CapturedOutput {
+ public:
+  CapturedOutput();
+  CapturedOutput(const CapturedOutput&) = delete;
+  CapturedOutput& operator=(const CapturedOutput&) = delete;
+  ~CapturedOutput();
+
+  std::string out;
+  std::string err;
+  Secrets secrets;
+};
+bool output_is_captured();
+
 /// Stdout can take no more.
 struct OutputFailed {
   int error;

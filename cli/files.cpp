@@ -1,6 +1,7 @@
 #include "cli/files.hpp"
 
 #include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <iterator>
 
@@ -45,6 +46,14 @@ bool is_device(const std::string& path) {
   return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, absent);
 }
 
+char first_character_of(const std::string& path) {
+  if (!holds_a_file(path)) return 0;
+  std::ifstream file(path, std::ios::binary);
+  for (char character = 0; file.get(character);)
+    if (character > ' ' && character <= '~') return character;
+  return 0;
+}
+
 void check_outputs(const Invocation& given) {
   std::vector<NamedFile> taken = inputs_of(given);
   for (const NamedFile& output :
@@ -57,6 +66,9 @@ void check_outputs(const Invocation& given) {
         throw UsageError(output.role + " would replace " + output.path + ", which is the file of " + other.role);
     taken.push_back(output);
   }
+  // In `diff --junit old.json new.json`, the report's name was forgotten.
+  if (std::string_view("{[/").find(first_character_of(given.junit)) != std::string_view::npos)
+    throw UsageError("--junit would replace " + given.junit + ", which holds JSON and is no report");
 }
 
 bool holds_a_file(const std::string& path) {

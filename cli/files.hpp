@@ -18,6 +18,8 @@ void check_outputs(const Invocation& given);
 bool is_device(const std::string& path);
 /// Whether writing here would replace something, as it would not for a new file or a device.
 bool holds_a_file(const std::string& path);
+/// The first letter or punctuation mark of a regular file, which tells JSON from XML. Zero if there is none.
+char first_character_of(const std::string& path);
 
 /// Runs `read`, putting `source` in front of its complaint.
 auto reading(const std::string& source, auto read) {

@@ -4,7 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "cli/commands.hpp"
+#include "cli/advice.hpp"
+#include "cli/help.hpp"
 #include "cli/text.hpp"
 #include "cli/values.hpp"
 
@@ -20,7 +21,8 @@ void add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& v
 
 void add_server_options(CLI::App& app, Invocation& given) {
   app.option_defaults()->group("Reaching the server");
-  app.add_option("--url", given.url, "Dial this URL")->type_name("URL");
+  app.add_option("--url", given.url, "Dial this URL. With -- PROGRAM, start that and wait for it first")
+      ->type_name("URL");
   app.add_option("--config", given.config, "Take the server from this mcp.json")->type_name("FILE");
   app.add_option("--server", given.server, "Its name there, if there are several")->type_name("NAME");
   app.add_option("--replay", given.replay, "Answer from a recording, with no server")->type_name("FILE");
@@ -48,19 +50,33 @@ void add_session_options(CLI::App& app, Invocation& given) {
   app.add_option_function<std::string>("--revision", set_revision, "Speak only this protocol revision")
       ->type_name("DATE");
   add_repeatable(app, "--assume", given.assume, "PATH", "Treat a capability as declared");
-  add_repeatable(app, "--declare", given.declare, "NAME", "Declare elicitation, sampling, roots or all, and decline");
+  add_repeatable(app, "--declare", given.declare, "elicitation|sampling|roots|all",
+                 "Declare it, and decline such requests");
   app.add_flag("--strict", given.strict, "Fail on anything that would be a warning");
   app.add_flag("--trace", given.trace, "Show every message on stderr");
   app.add_flag("--stderr", given.show_stderr, "Show the program's stderr");
+  const auto set_level = [&](const std::string& text) {
+    const auto levels = names(LogLevel{});
+    const auto* found = std::ranges::find(levels, lower_case(text));
+    if (found == levels.end())
+      throw UsageError("--log must be one of " + brief(Json::array(levels)) + ", not " + brief(text));
+    given.log = static_cast<LogLevel>(found - levels.begin());
+  };
+  app.add_option_function<std::string>("--log", set_level, "Show the server's log from this level: debug, info, ...")
+      ->type_name("LEVEL");
+  add_repeatable(app, "--answer", given.answers, "ANSWER", "For a form: KEY=VALUE, JSON, accept, decline or cancel");
+  add_repeatable(app, "--root", given.roots, "DIR", "Offer this folder as a root");
   app.add_option("--record", given.record, "Record the session, without credentials")->type_name("FILE");
 }
 
 void add_command_options(CLI::App& app, Invocation& given) {
   app.option_defaults()->group(command_options);
+  app.add_flag("--all", given.all,
+               "info, tools, resources, templates, prompts, require, check: every server of --config");
   app.add_option("--args", given.arguments, "call, prompt: the arguments as an object")->type_name("JSON|@FILE|-");
   app.add_flag("--no-check", given.no_check, "call, run: check nothing against the tool's definition");
   app.add_option("-o,--save,--output", given.save,
-                 "call, read, prompt, snapshot, generate, fuzz: write the content here")
+                 "call, read, prompt, snapshot, generate, fuzz: write the content here, or - for stdout")
       ->type_name("FILE");
   app.add_option("--junit", given.junit, "diff, check, run, fuzz: also write a JUnit report")->type_name("FILE");
   app.add_flag("--exact", given.exact, "diff: fail on any change");
@@ -88,24 +104,28 @@ void add_command_options(CLI::App& app, Invocation& given) {
   app.add_option("--redirect-uri", given.redirect_uri, "login: the client's registered redirect URI")->type_name("URL");
 }
 
-std::string help_text(const CLI::App& app) {
-  constexpr std::size_t first_column = 32;
-  const auto line = [&](std::string name, const std::string& summary) {
-    name.resize(std::max(name.size() + 2, first_column), ' ');
-    return "  " + name + summary + '\n';
-  };
-  std::string text =
-      "usage: parley COMMAND [ARGS] [OPTIONS] (-- PROGRAM [ARG...] | --url URL | --config FILE)\n\nCommands:\n";
-  for (const Command& command : commands())
-    text += line(std::string(command.name) + ' ' + std::string(command.operands), std::string(command.summary));
-  std::string group;
-  for (const CLI::Option* option : app.get_options()) {
-    if (option->get_positional() || option->get_description().empty()) continue;
-    if (std::exchange(group, option->get_group()) != option->get_group()) text += '\n' + group + ":\n";
-    const std::string letter = option->get_snames().empty() ? "" : '-' + option->get_snames().front() + ", ";
-    text += line(letter + option->get_name() + ' ' + option->get_type_name(), option->get_description());
-  }
-  return text + "\nExample:\n  parley call get-sum a=1 b=2 -- npx -y @modelcontextprotocol/server-everything\n";
+void add_options(CLI::App& app, Invocation& given) {
+  app.set_help_flag();
+  add_server_options(app, given);
+  add_session_options(app, given);
+  add_command_options(app, given);
+}
+
+OptionHelp described(const CLI::Option& option) {
+  OptionHelp help{.value = option.get_type_name(),
+                  .summary = option.get_description(),
+                  .group = option.get_group(),
+                  .repeatable = option.get_expected_max() > 1};
+  for (const std::string& letter : option.get_snames()) help.names.push_back('-' + letter);
+  for (const std::string& word : option.get_lnames()) help.names.push_back("--" + word);
+  if (help.group != command_options) return help;
+  // Each of these options begins its description with the commands that take it.
+  const std::size_t colon = help.summary.find(": ");
+  for (const std::string& name : CLI::detail::split(help.summary.substr(0, colon), ','))
+    help.commands.push_back(name.substr(name.find_first_not_of(' ')));
+  help.summary.erase(0, colon + 2);
+  help.summary.front() = std::toupper(help.summary.front(), std::locale::classic());
+  return help;
 }
 
 const Command& command_named(const std::string& name) {
@@ -114,70 +134,129 @@ const Command& command_named(const std::string& name) {
     if (command.name == name) return command;
     known.emplace_back(command.name);
   }
-  throw UsageError("there is no command " + brief(name) + "." + suggestion(name, known) + " See parley --help.");
+  if (is_web_address(name)) throw UsageError("a command is needed, and a URL goes after --url: parley tools --url URL");
+  const std::string hint = suggestion(name, known);
+  throw UsageError("there is no command " + brief(name) + "." + (hint.empty() ? " See parley --help." : hint));
 }
 
-void check_fit(const CLI::App& app, const Invocation& given) {
+void check_options_fit(const CLI::App& app, const Command& command, bool in_shell) {
+  const std::string name(command.name);
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() == 0 || option->get_positional()) continue;
+    const OptionHelp help = described(*option);
+    const std::string flag = option->get_name();
+    if (help.commands.empty() && !help.is_for(command))
+      throw UsageError(std::string(name).append(" takes no ").append(flag));
+    if (!help.is_for(command)) {
+      const std::string& description = option->get_description();
+      throw UsageError(option->get_name()
+                           .append(" is for ")
+                           .append(description, 0, description.find(':'))
+                           .append(", not for ")
+                           .append(name));
+    }
+    if (in_shell && (flag == "--all" || (help.commands.empty() && flag != "--json" && flag != "--answer")))
+      throw UsageError(flag + " cannot be given for one line of the shell");
+  }
+}
+
+void check_fit(const Invocation& given, bool in_shell) {
   const Command& command = *given.command;
   const std::string name(command.name);
-  if (given.operands.size() < command.least || given.operands.size() > command.most)
-    throw UsageError(name + " takes " + (command.most == 0 ? "no arguments" : std::string(command.operands)) +
-                     (given.targets() == 0 ? ". A server's command line goes after --" : ""));
-  // Each of these options begins its description with the commands that take it.
-  for (const CLI::Option* option : app.get_options()) {
-    const std::string takers = option->get_description().substr(0, option->get_description().find(':'));
-    if (option->count() != 0 && option->get_group() == command_options &&
-        (", " + takers + ",").find(", " + name + ",") == std::string::npos)
-      throw UsageError(option->get_name().append(" is for ").append(takers).append(", not for ").append(name));
+  if (in_shell && command.server != ServerUse::shared) throw UsageError(name + " does not run inside the shell");
+  if (in_shell && !given.program.empty()) throw UsageError("the shell has its server already");
+  if (in_shell && (given.arguments == "-" || given.arguments == "@-"))
+    throw UsageError("the shell's stdin holds its commands, so --args cannot read it");
+  const bool lacks_server = !in_shell && command.server != ServerUse::none && given.targets() == 0;
+  if (lacks_server || !given.program.empty()) refuse_misplaced_server(given);
+  if (given.operands.size() < command.least || given.operands.size() > command.most) {
+    throw UsageError(
+        name + " takes " + (command.most == 0 ? "no arguments" : std::string(command.operands)) +
+        (lacks_server && given.operands.size() > command.most ? ". A server's command line goes after --" : ""));
   }
   if (given.targets() > 1) throw UsageError("give only one of -- PROGRAM, --url, --config and --replay");
   if (!given.server.empty() && given.config.empty()) throw UsageError("--server needs --config FILE");
+  if (given.all && given.config.empty()) throw UsageError("--all needs --config FILE");
+  if (given.all && !(given.server.empty() && given.record.empty()))
+    throw UsageError("--server and --record are for one server, not for --all");
+  if (given.json && given.save == "-") throw UsageError("--json and -o - would both write to stdout");
 }
 
-void refuse_unknown_options(const CLI::App& app) {
+void refuse_unknown_options(const CLI::App& app, bool lacks_server) {
   std::vector<std::string> known;
-  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+  for (const CLI::Option* option : app.get_options())
+    if (!option->get_positional()) known.push_back(option->get_name());
   if (app.remaining().empty()) return;
   const std::string word = app.remaining().front();
   const std::string name = word.substr(0, word.find('='));  // The value may be a key meant for the server.
-  throw UsageError("there is no option " + brief(name) + "." + suggestion(name, known) +
-                   " A server's command line goes after --");
+  std::string hint = suggestion(name, known);
+  if (hint.empty() && lacks_server) hint = " A server's command line goes after --";
+  throw UsageError("there is no option " + brief(name) + "." + hint);
+}
+
+std::string help_on(const std::string& name) {
+  return name.empty() ? general_help() : command_help(command_named(name));
 }
 
 }  // namespace
 
 int Invocation::targets() const {
   return static_cast<int>(
-      std::ranges::count(std::array{program.empty(), url.empty(), config.empty(), replay.empty()}, false));
+      std::ranges::count(std::array{program.empty() && url.empty(), config.empty(), replay.empty()}, false));
 }
 
-Invocation parse_invocation(std::span<const std::string> words) {
+std::vector<OptionHelp> option_table() {
+  Invocation unused;
+  CLI::App app;
+  add_options(app, unused);
+  std::vector<OptionHelp> table;
+  for (const CLI::Option* option : app.get_options()) table.push_back(described(*option));
+  return table;
+}
+
+bool asks_for_json(std::span<const std::string> words) {
+  const auto dashes = std::ranges::find(words, "--");
+  return std::find(words.begin(), dashes, "--json") != dashes;
+}
+
+std::string report_named_in(std::span<const std::string> words) {
+  const auto dashes = std::ranges::find(words, "--");
+  for (auto word = words.begin(); word != dashes; ++word) {
+    if (word->starts_with("--junit=")) return word->substr(word->find('=') + 1);
+    if (*word == "--junit" && word + 1 != dashes && !word[1].starts_with('-')) return word[1];
+  }
+  return "";
+}
+
+Invocation parse_invocation(std::span<const std::string> words, const Invocation* shell) {
   Invocation given;
   const auto dashes = std::ranges::find(words, "--");
   if (dashes != words.end()) given.program.assign(dashes + 1, words.end());
 
   CLI::App app;
-  app.set_help_flag();
+  add_options(app, given);
   app.allow_windows_style_options(false)->allow_extras();
   std::string name;
   const CLI::Option* help = app.add_flag("-h,--help");
   const CLI::Option* show_version = app.add_flag("--version");
   app.add_option("command", name);
   app.add_option("operands", given.operands);
-  add_server_options(app, given);
-  add_session_options(app, given);
-  add_command_options(app, given);
   try {
     app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), words.rend()));
   } catch (const CLI::Error& error) {
     throw UsageError(error.what());
   }
   if (*show_version) return {.help = "parley " + std::string(version)};
-  if (*help || name == "help") return {.help = help_text(app)};
-  refuse_unknown_options(app);
-  if (name.empty()) throw UsageError("a command is needed\n" + help_text(app));
+  if (name == "help") return {.help = help_on(given.operands.empty() ? "" : given.operands.front())};
+  if (*help) return {.help = help_on(name)};
+  refuse_unknown_options(app, shell == nullptr && given.targets() == 0);
+  if (name.empty()) throw UsageError("a command is needed\n" + general_help());
   given.command = &command_named(name);
-  check_fit(app, given);
+  if (shell != nullptr) given.json = given.json || shell->json;
+  check_fit(given, shell != nullptr);
+  check_options_fit(app, *given.command, shell != nullptr);
+  for (std::string* output : {&given.save, &given.junit, &given.record})
+    if (*output == "-") *output = "/dev/stdout";
   return given;
 }
 

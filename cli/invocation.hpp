@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "parley/call.hpp"
+#include "parley/logging.hpp"
 
 namespace parley::cli {
 
@@ -21,6 +21,7 @@ struct Invocation {
   std::string url{};
   std::string config{};
   std::string server{};
+  bool all = false;
   std::string replay{};
   std::vector<std::string> env{};
   bool inherit_env = false;
@@ -36,6 +37,9 @@ struct Invocation {
   bool trace = false;
   bool show_stderr = false;
   std::string record{};
+  std::optional<LogLevel> log{};
+  std::vector<std::string> answers{};
+  std::vector<std::string> roots{};
 
   std::string arguments{};
   bool no_check = false;
@@ -58,11 +62,16 @@ struct Invocation {
   std::optional<Duration> time_limit{};
   std::string redirect_uri{};
 
-  /// How many ways of reaching a server were given.
+  /// How many ways of reaching a server were given. A program with a URL is one.
   [[nodiscard]] int targets() const;
 };
 
-/// Reads the words after the program's name. Throws `UsageError`.
-Invocation parse_invocation(std::span<const std::string> words);
+/// Reads the words after the program's name, or those of a line of this `shell`. Throws `UsageError`.
+Invocation parse_invocation(std::span<const std::string> words, const Invocation* shell = nullptr);
+
+// What can be told from words that may not parse, so that their mistake is reported where it was asked for.
+bool asks_for_json(std::span<const std::string> words);
+/// The file of `--junit`, or an empty string.
+std::string report_named_in(std::span<const std::string> words);
 
 }  // namespace parley::cli

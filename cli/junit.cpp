@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/files.hpp"
 #include "parley/files.hpp"
 
 namespace parley::cli {
@@ -29,6 +31,22 @@ std::string xml_text(std::string_view text) {
 
 std::string attribute(const std::string& name, std::string_view value) {
   return ' ' + name + "=\"" + xml_text(one_line(secrets().redact(value), longest_attribute)) + '"';
+}
+
+bool holds_a_report(const std::string& path) { return first_character_of(path) == '<'; }
+
+void write_report(const std::string& path, std::string_view command, const std::vector<ReportCase>& cases) {
+  try {
+    replace_file(path, junit_xml(command.empty() ? "parley" : "parley " + std::string(command), cases));
+  } catch (const UsageError&) {
+    std::error_code ignored;  // The error that is thrown says why.
+    if (holds_a_report(path)) std::filesystem::remove(std::filesystem::canonical(path, ignored), ignored);
+    throw;
+  }
+}
+
+ReportCase error_case(std::string_view command, std::string message) {
+  return {.name = command.empty() ? "usage" : std::string(command), .failure = std::move(message), .is_error = true};
 }
 
 }  // namespace
@@ -57,12 +75,22 @@ std::string junit_xml(std::string_view suite, const std::vector<ReportCase>& cas
 }
 
 void write_junit(const Invocation& given, const std::vector<ReportCase>& cases) {
-  if (given.junit.empty()) return;
+  if (!given.junit.empty()) write_report(given.junit, given.command->name, cases);
+}
+
+void begin_junit(const Invocation& given) {
+  if (!is_device(given.junit)) write_junit(given, {error_case(given.command->name, "it did not finish")});
+}
+
+void write_error_junit(const std::string& path, std::string_view command) {
+  const ReportCase error = error_case(command, error_report(current_error_json()));
   try {
-    replace_file(given.junit, junit_xml("parley " + std::string(given.command->name), cases));
-  } catch (const UsageError& error) {
-    throw ReportNotWritten(error.what());
+    if (!path.empty()) write_report(path, command, {error});
+  } catch (const UsageError& unwritten) {
+    if (unwritten.what() != error.failure) warn(unwritten.what());
   }
 }
+
+bool is_report_or_new(const std::string& path) { return !holds_a_file(path) || holds_a_report(path); }
 
 }  // namespace parley::cli

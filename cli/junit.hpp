@@ -16,12 +16,16 @@ struct ReportCase {
 
 /// A JUnit XML report, well-formed and without secrets whatever the texts hold.
 std::string junit_xml(std::string_view suite, const std::vector<ReportCase>& cases);
-/// The report could not be written, so no other is tried in its place.
-struct ReportNotWritten : UsageError {
-  using UsageError::UsageError;
-};
 
-/// Writes it to the file of `--junit`, if that was given.
+// A report describes this run, so none from an earlier one is left, whatever goes wrong.
+
+/// Writes it to the file of `--junit`, if that was given. If it cannot, it removes an old one and throws `UsageError`.
 void write_junit(const Invocation& given, const std::vector<ReportCase>& cases);
+/// Writes one that says that the run did not finish, which is what remains if the process is killed.
+void begin_junit(const Invocation& given);
+/// Writes one that holds the `Error` that is being handled. A failure to write must not hide that, so it only warns.
+void write_error_junit(const std::string& path, std::string_view command);
+/// Whether a report may go here although the command line is faulty, and may have meant the file as an input.
+bool is_report_or_new(const std::string& path);
 
 }  // namespace parley::cli

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cerrno>
 #include <cstring>
 
@@ -13,14 +12,14 @@ namespace {
 /// As shells report a process that a signal ended.
 constexpr int signal_exit(int number) { return 128 + number; }
 
-/// A failure to write the report must not hide the error that it is about.
-void write_error_report(const Invocation& given, const Target& target, const Json& error) {
+Invocation checked_invocation(const std::vector<std::string>& words) {
   try {
-    if (!given.junit.empty() && target.may_write(given.junit))
-      write_junit(given,
-                  {{.name = std::string(given.command->name), .failure = error_report(error), .is_error = true}});
-  } catch (const ReportNotWritten& unwritten) {
-    warn(unwritten.what());
+    Invocation given = parse_invocation(words);
+    if (given.command != nullptr) check_outputs(given);
+    return given;
+  } catch (const UsageError&) {
+    if (const std::string report = report_named_in(words); is_report_or_new(report)) write_error_junit(report, "");
+    throw;
   }
 }
 
@@ -29,32 +28,23 @@ Exit execute(const Invocation& given) {
     print({given.help});
     return Exit::success;
   }
-  check_outputs(given);
   Target target(given);
   try {
-    const Exit exit = given.command->run(given, target);
+    begin_junit(given);
+    const Exit exit = given.all ? run_on_every_server(given) : given.command->run(given, target);
     target.finish();
     return exit;
-  } catch (const ReportNotWritten&) {
-    throw;
   } catch (const Error&) {
-    write_error_report(given, target, current_error_json());
+    write_error_junit(given.junit, given.command->name);
     throw;
   }
 }
 
 int execute_and_report(const std::vector<std::string>& words) {
-  // Known apart from the rest, so that a mistake in the rest is reported as JSON too.
-  const auto options_end = std::ranges::find(words, "--");
-  const bool json = std::find(words.begin(), options_end, "--json") != options_end;
   try {
-    return static_cast<int>(execute(parse_invocation(words)));
+    return static_cast<int>(execute(checked_invocation(words)));
   } catch (const Error& error) {
-    if (json) {
-      print_json(current_error_json(), true);
-    } else {
-      tell({{"parley: ", Style::red}, error_report(current_error_json())});
-    }
+    print_current_error(asks_for_json(words));
     return interrupting_signal() != 0 ? signal_exit(interrupting_signal()) : static_cast<int>(exit_for(error));
   }
 }

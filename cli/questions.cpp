@@ -115,7 +115,7 @@ void converse(const std::string& message, const Reply<ElicitResult>& reply, auto
 
 }  // namespace
 
-bool can_ask() { return is_terminal(Stream::in) && is_terminal(Stream::err); }
+bool can_ask() { return !output_is_captured() && is_terminal(Stream::in) && is_terminal(Stream::err); }
 
 void ask_form(const FormRequest& request, const Reply<ElicitResult>& reply) {
   converse(request.message, reply, [&](const std::stop_token& stop) {

@@ -118,7 +118,10 @@ Exit run_command(const Invocation& given, Target& target) {
   const Scenario scenario = reading(given.operands.front(), [&] { return Scenario::parse(text); });
   const bool as_load = given.repeat || given.concurrency || !given.thresholds.empty();
   RunOptions options{.client = target.client_options(!as_load), .check = !given.no_check, .stop = interruption()};
-  options.on_connected = [&] { target.note_connected(); };
+  options.on_connected = [&](const Client& client) {
+    target.note_connected();
+    target.show_log(client);
+  };
   return as_load ? run_as_load(given, target.endpoint(), scenario, options)
                  : run_once(given, target.endpoint(), scenario, options);
 }

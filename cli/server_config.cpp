@@ -24,6 +24,12 @@ void add_variable(SpawnOptions& options, const std::string& word) {
   options.env[name] = equals == std::string::npos ? ours : word.substr(equals + 1);
 }
 
+void add_program_options(SpawnOptions& options, const Invocation& given) {
+  for (const std::string& word : given.env) add_variable(options, word);
+  if (given.inherit_env) options.inherit_env = true;
+  if (!given.cwd.empty()) options.cwd = given.cwd;
+}
+
 void add_header(Headers& headers, const std::string& word) {
   const std::size_t colon = word.find_first_of(":=");
   // The word is not shown, because it may be a token.
@@ -89,7 +95,7 @@ void add_oauth(ServerConfig& server, const Invocation& given) {
 
 ServerConfig server_config(const Invocation& given) {
   ServerConfig server = given.config.empty() ? ServerConfig{.url = given.url} : configured_server(given);
-  if (!given.program.empty()) {
+  if (!given.program.empty() && given.url.empty()) {
     server.command = given.program.front();
     server.arguments.assign(given.program.begin() + 1, given.program.end());
   }
@@ -97,16 +103,34 @@ ServerConfig server_config(const Invocation& given) {
   if (server.url.empty()) {
     if (given.command->run == login_command) throw UsageError("login is for a server with a URL");
     if (!given.headers.empty()) throw UsageError("--header is for a server with a URL. For a program, use --env");
-    for (const std::string& word : given.env) add_variable(server.spawn, word);
-    if (given.inherit_env) server.spawn.inherit_env = true;
-    if (!given.cwd.empty()) server.spawn.cwd = given.cwd;
+    add_program_options(server.spawn, given);
   } else {
-    if (!given.env.empty() || given.inherit_env || !given.cwd.empty())
+    if (given.program.empty() && (!given.env.empty() || given.inherit_env || !given.cwd.empty()))
       throw UsageError("--env, --inherit-env and --cwd are for a program. For a URL, use --header");
     for (const std::string& word : given.headers) add_header(server.dial.headers, word);
     add_oauth(server, given);
   }
   return server;
+}
+
+Endpoint program_behind_url(const Invocation& given, const Secrets& of_url) {
+  // An HTTP server does not leave when its stdin ends. This is how long SIGTERM waits, and then SIGKILL.
+  SpawnOptions options{.grace = std::chrono::seconds(1)};
+  add_program_options(options, given);
+  Endpoint program = spawn(given.program.front(), {given.program.begin() + 1, given.program.end()}, options);
+  const auto share_secret = [&](const std::string& value) {
+    if (program.secrets.redact(value) == value) return;
+    of_url.add(value);
+    of_url.add_setting("", value);
+  };
+  for (const auto& variable : options.env) share_secret(variable.second);
+  for (const std::vector<std::string>& words : {given.program, own_variables()}) {
+    for (const std::string& word : words) {
+      share_secret(word);
+      share_secret(word.substr(word.find('=') + 1));
+    }
+  }
+  return program;
 }
 
 }  // namespace parley::cli

@@ -6,6 +6,7 @@
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <vector>
 
 // What the command needs from the operating system.
 namespace parley::cli {
@@ -21,8 +22,13 @@ std::size_t terminal_width(Stream stream);
 std::stop_token interruption();
 /// The signal that stopped it, or zero.
 int interrupting_signal();
+/// Makes both of those as they were before the signal.
+void forget_interruption();
 
-/// A line from the terminal, without its end. Nothing at the end of input, or once `stop` is stopped.
+/// This process's environment, as NAME=VALUE.
+std::vector<std::string> own_variables();
+
+/// A line from stdin, without its end. Nothing at the end of input, or once `stop` is stopped.
 /// `prompt` runs once the echo is off, so that a secret pasted at once does not show.
 std::optional<std::string> read_line(const std::function<void()>& prompt, const std::stop_token& stop, bool echo);
 

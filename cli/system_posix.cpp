@@ -8,10 +8,13 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <mutex>
 #include <system_error>
 #include <thread>
 
 #include "cli/system.hpp"
+
+extern char** environ;  // NOLINT(*-redundant-declaration): not every system declares it.
 
 namespace parley::cli {
 namespace {
@@ -34,14 +37,26 @@ void on_signal(int number) {
   errno = saved;
 }
 
-std::stop_token catch_signals() {
-  const std::stop_source source;
+/// Shared with a thread that is never joined.
+struct Interruption {
+  std::mutex mutex;
+  std::stop_source source;
+
+  void stop_if_signalled() {
+    std::unique_lock lock(mutex);
+    if (caught_signal == 0) return;
+    std::stop_source current = source;
+    lock.unlock();
+    current.request_stop();
+  }
+};
+
+std::shared_ptr<Interruption> catch_signals() {
+  auto state = std::make_shared<Interruption>();
   const auto ends = open_pipe();
   signal_pipe = ends[1];
-  std::thread([source = source, from = ends[0]]() mutable {
-    for (char byte = 0; read(from, &byte, 1) < 0 && errno == EINTR;) {
-    }
-    source.request_stop();
+  std::thread([state, from = ends[0]] {
+    for (char byte = 0; read(from, &byte, 1) == 1 || errno == EINTR;) state->stop_if_signalled();
   }).detach();
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action {};
@@ -50,7 +65,12 @@ std::stop_token catch_signals() {
     action.sa_handler = on_signal;
     sigaction(number, &action, nullptr);
   }
-  return source.get_token();
+  return state;
+}
+
+Interruption& interruption_state() {
+  static const std::shared_ptr<Interruption> state = catch_signals();
+  return *state;
 }
 
 std::optional<std::string> read_until_woken(int woken) {
@@ -58,7 +78,10 @@ std::optional<std::string> read_until_woken(int woken) {
   for (char byte = 0;;) {
     std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {woken, POLLIN, 0}}};
     if (poll(watched.data(), watched.size(), -1) < 0 && errno == EINTR) continue;
-    if (watched[1].revents != 0 || read(STDIN_FILENO, &byte, 1) != 1) return std::nullopt;
+    if (watched[1].revents != 0) return std::nullopt;
+    // A file's last line may lack its end.
+    if (read(STDIN_FILENO, &byte, 1) != 1)
+      return line.empty() || is_terminal(Stream::in) ? std::nullopt : std::optional(line);
     if (byte == '\n') return line;
     line += byte;
   }
@@ -79,8 +102,22 @@ std::size_t terminal_width(Stream stream) {
 }
 
 std::stop_token interruption() {
-  static const std::stop_token token = catch_signals();
-  return token;
+  Interruption& state = interruption_state();
+  const std::lock_guard lock(state.mutex);
+  return state.source.get_token();
+}
+
+void forget_interruption() {
+  Interruption& state = interruption_state();
+  const std::lock_guard lock(state.mutex);
+  state.source = {};
+  caught_signal = 0;
+}
+
+std::vector<std::string> own_variables() {
+  std::vector<std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
+  return variables;
 }
 
 int interrupting_signal() { return caught_signal; }

@@ -23,6 +23,32 @@ Json declared_by(const std::vector<std::string>& names) {
   return declared;
 }
 
+/// Takes the answer from `--answer`, and else from `otherwise`.
+template <class Request>
+Handler<Request, ElicitResult> answered_by(const std::shared_ptr<Answers>& answers,
+                                           const Handler<Request, ElicitResult>& otherwise) {
+  return [answers, otherwise](const Request& request, const Reply<ElicitResult>& reply) {
+    if (const auto answer = answers->next(to_json(request)["requestedSchema"])) {
+      reply(*answer);
+    } else if (otherwise) {
+      otherwise(request, reply);
+    } else {
+      warn("no --answer fits the question " + brief(request.message) + ", so it was declined");
+      reply(ElicitResult::decline());
+    }
+  };
+}
+
+void print_log(const std::string& prefix, const LogMessage& entry) {
+  const std::string level = entry.level ? from_json<std::string>(to_json(*entry.level)) : "log";
+  tell({{prefix + '[' + level + (entry.logger ? ' ' + one_line(*entry.logger) : "") + "] ",
+         entry.level >= LogLevel::warning ? Style::yellow : Style::dim},
+        entry.data.is_string() ? std::string(entry.data.as_string()) : entry.data.dump()});
+}
+
+/// Under `--all`, callbacks say whose they are.
+std::string server_prefix(const Invocation& given) { return given.all ? one_line(given.server) + ": " : ""; }
+
 }  // namespace
 
 /// Counts the transports that still hold their receivers. A connection that never came about has no client to close.
@@ -50,34 +76,66 @@ const Endpoint& Target::endpoint() {
   if (endpoint_) return *endpoint_;
   if (given_.targets() == 0)
     throw UsageError("name a server: -- PROGRAM [ARG...], --url URL, --config FILE or --replay FILE");
+  answers_->replace(given_.answers);
   server_ = server_config(given_);
   Endpoint endpoint = given_.replay.empty() ? server_.endpoint() : replay(Recording::load(given_.replay));
   set_secrets(endpoint.secrets);
-  if (!given_.record.empty()) endpoint = record(endpoint, recording_.emplace());
   connections_ = std::make_shared<Connections>();
+  if (!given_.program.empty() && !given_.url.empty()) start_program(endpoint.secrets);
+  if (!given_.record.empty()) endpoint = record(endpoint, recording_.emplace());
+  return endpoint_.emplace(with_counting(std::move(endpoint)));
+}
+
+Endpoint Target::with_counting(Endpoint endpoint) const {
   endpoint.open = [open = endpoint.open, connections = connections_](std::shared_ptr<Receiver> receiver,
                                                                      const Limits& limits) {
     connections->add(1);
     return open({receiver.get(), [receiver, connections](Receiver* /*same*/) { connections->add(-1); }}, limits);
   };
-  return endpoint_.emplace(std::move(endpoint));
+  return endpoint;
+}
+
+void Target::start_program(const Secrets& of_url) {
+  ClientOptions options;
+  options.connect_timeout = given_.timeout.value_or(options.connect_timeout);
+  if (given_.show_stderr) options.on_stderr = [](std::string_view text) { tell({std::string(text)}, false); };
+  // Finding out whether it listens must not start a login.
+  ServerConfig anonymous = server_;
+  anonymous.dial.oauth.reset();
+  program_.emplace(with_counting(program_behind_url(given_, of_url)), anonymous.endpoint(), options);
+}
+
+Handlers Target::handlers(bool ask_person) const {
+  Handlers handlers = declining_handlers(declared_by(given_.declare));
+  if (ask_person && can_ask()) {
+    handlers.form = ask_form;
+    handlers.url = ask_to_visit;
+  }
+  // Any line of a shell may have an answer.
+  if (!given_.answers.empty() || shared_) {
+    handlers.form = answered_by(answers_, handlers.form);
+    if (handlers.url) handlers.url = answered_by(answers_, handlers.url);
+  }
+  std::vector<Root> roots;
+  roots.reserve(given_.roots.size());
+  for (const std::string& path : given_.roots) roots.push_back({reading("--root", [&] { return file_uri(path); })});
+  if (!roots.empty()) handlers.roots = [roots](const RootsRequest& /*request*/) { return roots; };
+  return handlers;
 }
 
 ClientOptions Target::client_options(bool ask_person) {
   endpoint();  // Reads the config entry.
   ClientOptions options =
       server_.with_timeouts({.assume = given_.assume, .revision = given_.revision, .strict = given_.strict});
-  options.handlers = declining_handlers(declared_by(given_.declare));
-  if (ask_person && can_ask()) {
-    options.handlers.form = ask_form;
-    options.handlers.url = ask_to_visit;
-  }
+  options.handlers = handlers(ask_person);
+  const std::string prefix = server_prefix(given_);
   if (given_.timeout) options.timeout = options.idle_timeout = options.connect_timeout = *given_.timeout;
-  if (!given_.strict) options.on_diagnostic = [](const Diagnostic& diagnostic) { warn(diagnostic.message); };
+  if (!given_.strict)
+    options.on_diagnostic = [prefix](const Diagnostic& diagnostic) { warn(prefix + diagnostic.message); };
   if (given_.show_stderr) options.on_stderr = [](std::string_view text) { tell({std::string(text)}, false); };
   if (given_.trace) {
-    options.on_trace = [](Direction direction, std::string_view message) {
-      tell({{direction == Direction::sent ? "> " : "< ", Style::dim}, std::string(message)});
+    options.on_trace = [prefix](Direction direction, std::string_view message) {
+      tell({{prefix + (direction == Direction::sent ? "> " : "< "), Style::dim}, std::string(message)});
     };
   }
   return options;
@@ -85,32 +143,61 @@ ClientOptions Target::client_options(bool ask_person) {
 
 const Client& Target::connect(ClientOptions options) {
   client_.reset();
-  const Endpoint& server = endpoint();
-  const std::stop_token stop = interruption();
-  Call<Client> connecting = connect_async(server, std::move(options));
-  const std::stop_callback cancel(stop, [connecting] { connecting.cancel(); });
-  client_.emplace(connecting.get());
+  client_.emplace(connect_unless_interrupted(endpoint(), std::move(options)));
   connected_ = true;
+  show_log(*client_);
   return *client_;
 }
 
-bool Target::may_write(const std::string& path) const {
-  if (connected_ || !holds_a_file(path)) return true;
-  warn(path + " is from an earlier run, and was left as it is");
-  return false;
+const Client& Target::connect() {
+  if (!shared_ || !client_) return connect(client_options(true));
+  if (client_->recoverable()) return *client_;
+  warn("the connection was lost, so this is a new one, without the old one's state");
+  return connect(client_options(true));
+}
+
+const Client& Target::share_connection() {
+  shared_ = true;
+  return connect();
+}
+
+void Target::show_log(const Client& client) {
+  if (!given_.log) return;
+  if (!client.logging()) {
+    warn("the server declares no logging, so --log shows nothing");
+    return;
+  }
+  const auto show = [prefix = server_prefix(given_), least = *given_.log](const LogMessage& entry) {
+    if (entry.level.value_or(least) >= least) print_log(prefix, entry);
+  };
+  log_ = client.logging().watch(show, {.call = request_options()});
+  client.logging().set_level(*given_.log, request_options());
 }
 
 void Target::finish() {
   clear_progress();
   client_.reset();
+  program_.reset();
   if (const auto connections = std::exchange(connections_, nullptr)) {
     std::unique_lock lock(connections->mutex);
     // Long enough for a child to get through its grace periods to SIGKILL.
     constexpr std::chrono::seconds longest_shutdown(5);
     connections->changed.wait_for(lock, longest_shutdown, [&] { return connections->open == 0; });
   }
-  if (const auto recording = std::exchange(recording_, std::nullopt); recording && may_write(given_.record))
+  const auto recording = std::exchange(recording_, std::nullopt);
+  if (!recording) return;
+  if (connected_ || !holds_a_file(given_.record)) {
     recording->save(given_.record);
+  } else {
+    warn(given_.record + " is from an earlier run, and was left as it is");
+  }
+}
+
+Client connect_unless_interrupted(const Endpoint& endpoint, ClientOptions options) {
+  const std::stop_token stop = interruption();
+  Call<Client> connecting = connect_async(endpoint, std::move(options));
+  const std::stop_callback cancel(stop, [connecting] { connecting.cancel(); });
+  return connecting.get();
 }
 
 CallOptions request_options() { return {.stop = interruption()}; }

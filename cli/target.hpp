@@ -1,5 +1,7 @@
 #pragma once
 
+#include "cli/answers.hpp"
+#include "cli/http_program.hpp"
 #include "cli/invocation.hpp"
 #include "parley/client.hpp"
 #include "parley/config.hpp"
@@ -15,33 +17,47 @@ class Target {
   Target& operator=(const Target&) = delete;
   ~Target();
 
+  /// A program that serves the URL is running and ready when this returns.
   const Endpoint& endpoint();
   /// With `ask_person`, the server's questions go to the terminal, if there is one.
   [[nodiscard]] ClientOptions client_options(bool ask_person);
   /// The client lasts until the next `connect` or `finish`.
   const Client& connect(ClientOptions options);
-  const Client& connect() { return connect(client_options(true)); }
+  const Client& connect();
+  /// Connects, and from then on `connect()` gives this client.
+  const Client& share_connection();
+  [[nodiscard]] Answers& answers() noexcept { return *answers_; }
+  /// Prints the server's log from now on, if `--log` was given. `connect` does it by itself.
+  void show_log(const Client& client);
 
   /// For a command that connects to `endpoint()` by itself.
   void note_connected() noexcept { connected_ = true; }
-  /// Whether a recording or an error's report may go here. A run that never connected replaces nothing, and says so.
-  [[nodiscard]] bool may_write(const std::string& path) const;
 
-  /// Closes the connection, waits until no child is left, and saves the recording.
+  /// Closes the connection, waits until no child is left, and saves the recording. A run that never connected
+  /// replaces none.
   void finish();
 
  private:
   struct Connections;
+  [[nodiscard]] Endpoint with_counting(Endpoint endpoint) const;
+  [[nodiscard]] Handlers handlers(bool ask_person) const;
+  void start_program(const Secrets& of_url);
 
   const Invocation& given_;
   ServerConfig server_;
   std::optional<Endpoint> endpoint_;
   std::optional<Recording> recording_;
+  std::optional<HttpProgram> program_;
   std::optional<Client> client_;
+  Subscription log_;
+  std::shared_ptr<Answers> answers_ = std::make_shared<Answers>();
+  bool shared_ = false;
   std::shared_ptr<Connections> connections_;
   bool connected_ = false;
 };
 
+/// As `parley::connect`, but Ctrl-C cancels it.
+Client connect_unless_interrupted(const Endpoint& endpoint, ClientOptions options);
 /// Options that let Ctrl-C cancel a request.
 CallOptions request_options();
 /// The same, with a progress bar.

@@ -87,7 +87,62 @@ Json typed_by(std::string_view text, const Schemas& given, const Json& root, boo
   return Json::array({typed_by(text, items, root, true)});
 }
 
+/// Takes quoted text off the front of `rest`, and returns what it stands for.
+std::string take_quoted(std::string_view& rest) {
+  const char quote = rest.front();
+  std::string text;
+  for (std::size_t at = 1; at < rest.size(); ++at) {
+    if (rest[at] == quote) {
+      rest.remove_prefix(at + 1);
+      return text;
+    }
+    if (quote == '"' && (rest.substr(at, 2) == "\\\"" || rest.substr(at, 2) == "\\\\")) ++at;
+    text += rest[at];
+  }
+  throw UsageError("a quote is not closed");
+}
+
+/// Takes a JSON object or array off the front of `rest`, as it is.
+std::string_view take_json(std::string_view& rest) {
+  const std::string_view whole = rest;
+  int depth = 0;
+  while (!rest.empty()) {
+    if (rest.front() == '"') {
+      take_quoted(rest);
+      continue;
+    }
+    if (rest.front() == '{' || rest.front() == '[') ++depth;
+    if (rest.front() == '}' || rest.front() == ']') --depth;
+    rest.remove_prefix(1);
+    if (depth == 0) return whole.substr(0, whole.size() - rest.size());
+  }
+  throw UsageError("a bracket is not closed");
+}
+
 }  // namespace
+
+std::vector<std::string> split_words(std::string_view line) {
+  constexpr std::string_view spaces = " \t\r";
+  if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF"; line.starts_with(byte_order_mark))
+    line.remove_prefix(byte_order_mark.size());
+  std::vector<std::string> words;
+  while (true) {
+    line.remove_prefix(std::min(line.find_first_not_of(spaces), line.size()));
+    if (line.empty() || line.front() == '#') return words;
+    std::string& word = words.emplace_back();
+    while (!line.empty() && spaces.find(line.front()) == std::string_view::npos) {
+      if (line.front() == '"' || line.front() == '\'') {
+        word += take_quoted(line);
+      } else if ((line.front() == '{' || line.front() == '[') && (word.empty() || word.ends_with('='))) {
+        word += take_json(line);
+      } else {
+        if (line.front() == '\\' && line.size() > 1) line.remove_prefix(1);
+        word += line.front();
+        line.remove_prefix(1);
+      }
+    }
+  }
+}
 
 Json typed_value(std::string_view text, const Json& schema, const Json& root) {
   return typed_by(text, {&schema}, root, false);

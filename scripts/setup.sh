@@ -40,7 +40,7 @@ need_conda_packages() {
 }
 
 need_test_tools() {
-  need_packages nlohmann-json3-dev nginx-light openssl locales libxml2-utils
+  need_packages nlohmann-json3-dev nginx-light openssl locales libxml2-utils groff-base zsh
   need_npm_packages tests/peers
   # Without micromamba, the tests that need these say that they are skipped.
   if command -v micromamba >/dev/null; then

@@ -8,7 +8,9 @@
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
 #include "parley/fields.hpp"
+#include "parley/methods.hpp"
 #include "parley/server.hpp"
+#include "parley/user_input.hpp"
 
 namespace parley {
 
@@ -67,6 +69,20 @@ std::exception_ptr copy_as_first_of(const Error& error, const auto& change) {
   return nullptr;
 }
 
+/// A path that no revision knows may be a typo. `assume` helps a method past the gate, but would make `require`
+/// pointless.
+std::string capability_advice(const Strings& missing, std::string_view method, Strings known) {
+  if (!method.empty()) return " If it serves more than it says, add the capability to `assume`.";
+  for (const Method& row : method_table()) known.emplace_back(row.capability);
+  for (const std::string& path : missing) {
+    const auto is_within = [&](const std::string& other) { return other == path || other.starts_with(path + '.'); };
+    if (std::ranges::any_of(known, is_within)) continue;
+    // The names of extensions share long prefixes, so closeness says little there.
+    if (std::string hint = suggestion(path, known); !hint.empty() && path.find('/') == std::string::npos) return hint;
+  }
+  return "";
+}
+
 std::string capability_message(const Strings& missing, std::string_view method, std::string_view server,
                                Revision revision, const Json& declared) {
   const std::string who = concat("server ", internal::in_quotes(server), " (MCP ", to_string(revision), ")");
@@ -74,8 +90,8 @@ std::string capability_message(const Strings& missing, std::string_view method, 
   const Strings paths = Capabilities(declared).paths();
   return concat(method.empty() ? "this client" : method, " needs ", join(missing), ", which ", who,
                 " did not declare. It declared ",
-                paths.empty() ? "nothing" : internal::excerpt(join(paths), longest_quote),
-                ". If it serves more than it says, add the capability to `assume`.");
+                paths.empty() ? "nothing" : internal::excerpt(join(paths), longest_quote), ".",
+                capability_advice(missing, method, paths));
 }
 
 std::string connection_message(std::string_view cause, const ConnectionFacts& facts) {

@@ -73,8 +73,8 @@ struct RunOptions {
   std::stop_token stop{};  ///< Ends the run with a `CancelledError`.
   /// Looks up `${env:NAME}`, before anything starts. The default is the process's environment.
   std::function<std::optional<std::string>(const std::string& name)> environment{};
-  /// Runs on the caller's thread, once the first connection has been made.
-  std::function<void()> on_connected{};
+  /// Runs on the caller's thread, once the first connection has been made. The client lasts for the run.
+  std::function<void(const Client&)> on_connected{};
   /// These two are for `run` only. The first runs on the caller's thread after each step, the second as a callback.
   std::function<void(const StepReport&)> on_step{};
   std::function<void(const Progress&)> on_progress{};

@@ -40,7 +40,7 @@ const std::vector<Example> examples = {
     {2, {"tool"}, "Did you mean \"tools\"?"},
     {2, {"info", "--jsn"}, "Did you mean \"--json\"?"},
     {2, {"info", "--exact"}, "--exact is for diff"},
-    {2, {"info", "--url", "http://127.0.0.1/"}, "only one of"},
+    {2, {"info", "--replay", "tape"}, "only one of"},
     {2, {"info", "--header", "A: b"}, "--header is for"},
     {2, {"info", "--revision", "2020"}, "2024-11-05, "},
     {2, {"read"}, "read takes URI"},
@@ -89,7 +89,7 @@ TEST_CASE("each command shows its result and exits with its code, and with --jso
 }
 
 TEST_CASE("help needs no server, and every other command says how to name one") {
-  CHECK_CONTAINS(run_parley({"call", "--help"}).out, "--junit FILE");
+  CHECK_CONTAINS(run_parley({"diff", "--help"}).out, "--junit FILE");
   CHECK(run_parley({"--version"}).out == "parley " + std::string(version) + '\n');
   CHECK(run_parley({}).code == 2);
   CHECK_CONTAINS(run_parley({"tools"}).err, "name a server");

@@ -1,4 +1,6 @@
 // What the command may and may not do to files.
+#include <csignal>
+
 #include "tests/cli/process.hpp"
 
 namespace parley::test {
@@ -16,6 +18,7 @@ const std::string released_steps = source_path("tests/cli/release-0.1/steps.json
 TEST_CASE("a write that fails, or a run that never connects, leaves the old file") {
   const TempFolder folder;
   for (Words words : writers(released_steps)) {
+    if (words.back() == "--junit") continue;  // A report describes its own run.
     INFO(Json::array(words));
     words.push_back(folder / "old");
     write_file(folder / "old", "precious");
@@ -34,6 +37,45 @@ TEST_CASE("a write that fails, or a run that never connects, leaves the old file
     CHECK(read_file(folder / "old") == "precious");
     CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
   }
+}
+
+TEST_CASE("a green report does not survive a run that fails, however early") {
+  const TempFolder folder;
+  const std::string report = folder / "report.xml";
+  const auto make_green = [&] { REQUIRE(run_against_server({"run", released_steps, "--junit", report}).code == 0); };
+  const std::vector<std::pair<Words, const char*>> rows = {
+      {{"run", released_steps, "--", "no-such-program"}, "no-such-program"},
+      {{"run", folder / "absent.json"}, "absent.json"},
+      {{"check", "--timeut", "1"}, "there is no option"},
+      {{"check", "--record", folder / "no/such"}, "cannot write"}};
+  for (auto [words, shown] : rows) {
+    make_green();
+    words.insert(words.begin() + 1, {"--junit", report});
+    CHECK(run_parley(words).code > 1);
+    CHECK_CONTAINS(read_file(report), "errors=\"1\"");
+    CHECK_CONTAINS(read_file(report), shown);
+  }
+
+  make_green();
+  Process killed(parley_with({"check", "--trace", "--junit", report}, {"", "mute"}));
+  killed.await("jsonrpc");
+  killed.signal(SIGKILL);
+  killed.finish();
+  CHECK_CONTAINS(read_file(report), "did not finish");
+
+  make_green();
+  CHECK(Process({"sh", "-c", "ulimit -f 0; exec \"$0\" check --junit \"$1\"", program_path("parley"), report})
+            .finish()
+            .code == 2);
+  CHECK(std::filesystem::is_empty(folder.path()));
+}
+
+TEST_CASE("a report does not replace the input that its option swallowed") {
+  const TempFolder folder;
+  write_file(folder / "steps.json", "[]");
+  CHECK(run_against_server({"run", "--junit", folder / "steps.json"}).code == 2);
+  CHECK_CONTAINS(run_parley({"diff", "--junit", folder / "steps.json", "new.json"}).err, "is no report");
+  CHECK(read_file(folder / "steps.json") == "[]");
 }
 
 TEST_CASE("an output is checked before the server starts") {

@@ -77,7 +77,7 @@ parley::LoadReport parley::load_test(const Endpoint& endpoint, const Scenario& s
   const std::size_t threads = std::min(load.concurrency, load.repeat);
   std::deque<Connection> connections;
   connections.emplace_back(setup);
-  if (options.on_connected) options.on_connected();
+  if (options.on_connected) options.on_connected(connections.front().client());
   if (std::ranges::any_of(setup.plan.steps, needs_own_connection))
     while (connections.size() < threads) connections.emplace_back(setup);
 

@@ -19,7 +19,7 @@ std::size_t RunReport::count(StepReport::Status status) const {
 RunReport run(const Endpoint& endpoint, const Scenario& scenario, const RunOptions& options) {
   const internal::run::Setup setup(endpoint, scenario, options);
   internal::run::Connection connection(setup);
-  if (options.on_connected) options.on_connected();
+  if (options.on_connected) options.on_connected(connection.client());
   internal::run::Player player(setup, connection, options);
   player.start(1);
   RunReport report;

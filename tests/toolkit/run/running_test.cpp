@@ -219,7 +219,7 @@ TEST_CASE("a run and a load end when they are stopped") {
   const FakeServer server = scenario_server();
   const Scenario scenario = scenario_of("{'call':'count','retry':'1h','expect':{'text':'0'}}");
   std::stop_source source;
-  const RunOptions options{.stop = source.get_token(), .on_connected = [&] { source.request_stop(); }};
+  const RunOptions options{.stop = source.get_token(), .on_connected = [&](const Client&) { source.request_stop(); }};
   thrown<CancelledError>([&] { return run(server.endpoint(), scenario, options); });
   source = {};
   RunOptions again = options;

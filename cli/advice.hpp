@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/invocation.hpp"
+
+namespace parley::cli {
+
+bool is_web_address(std::string_view word);
+
+/// Throws a `UsageError` that names the right option, if a URL or a config file stands where an argument or a program
+/// goes. The word itself is not shown, since a URL may hold a key.
+void refuse_misplaced_server(const Invocation& given);
+
+}  // namespace parley::cli
