@@ -33,6 +33,7 @@ std::vector<parley::HubServer> stored_servers(const std::vector<parley::Tool>& t
     for (std::size_t index = 0; index < tools_per_server; ++index) {
       snapshot.tools.push_back(tools[(number + index) % tools.size()]);
       snapshot.tools.back().name += "_" + std::to_string(index);
+      snapshot.tools.back().meta = {};  // Which could hide it.
     }
     servers.push_back(
         {.name = "s" + std::to_string(number), .endpoint = {.open = never}, .snapshot = std::move(snapshot)});

@@ -86,7 +86,11 @@ void HubMember::accept(Tool definition) {
   std::erase_if(stored->tools, [&](const Tool& tool) { return tool.name == definition.name; });
   stored->tools.push_back(std::move(definition));
   next_.stored = stored;
-  if (const auto* tools = next_.listing<Tool>()) offer_tools(served_tools(*tools));
+  if (const auto* tools = next_.listing<Tool>(); tools != nullptr && next_.client) {
+    offer_tools(served_tools(*tools));
+  } else if (!disabled() && !failure_) {
+    offer_stored();
+  }
   update_status();
 }
 

@@ -97,11 +97,13 @@ Tool as_served(const Offered<Tool>& tool) {
 SharedListing<Tool> make_tool_listing(const HubOptions& options, const HubServer& server, std::vector<Tool> tools,
                                       const std::vector<Tool>* accepted) {
   const auto listing = std::make_shared<Listing<Tool>>();
-  const auto hidden =
-      std::ranges::stable_partition(tools, [&](const Tool& tool) { return offers_tool(options, server, tool); });
-  listing->hidden.assign(hidden.begin(), hidden.end());
-  tools.erase(hidden.begin(), hidden.end());
-  listing->items = as_offered(server.name, std::move(tools));
+  std::vector<Tool> offered;
+  offered.reserve(tools.size());
+  for (Tool& tool : tools) {
+    std::vector<Tool>& kind = offers_tool(options, server, tool) ? offered : listing->hidden;
+    kind.push_back(std::move(tool));
+  }
+  listing->items = as_offered(server.name, std::move(offered));
   if (accepted != nullptr) hold_back_changed(*listing, *accepted);
   index_by_key(*listing);
   return listing;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "client/base/text.hpp"
+#include "client/base/wildcard.hpp"
 #include "parley/model_apis.hpp"
 
 namespace parley::internal {
@@ -30,22 +31,6 @@ std::string shortened_name(std::string_view name, std::size_t length, std::uint3
   if (!kept.empty() && kept.back() != '_') kept += '_';
   for (std::size_t digit = 0; digit < name_hash_digits; ++digit, hash <<= 4) kept += "0123456789abcdef"[hash >> 28];
   return kept;
-}
-
-bool matches_wildcard(std::string_view pattern, std::string_view text) {
-  std::size_t star = pattern.find('*');
-  if (star == std::string_view::npos) return pattern == text;
-  if (!text.starts_with(pattern.substr(0, star))) return false;
-  // The earliest place for each middle part leaves the most room for the rest.
-  for (std::size_t matched = star;;) {
-    text.remove_prefix(matched);
-    pattern.remove_prefix(star + 1);
-    star = pattern.find('*');
-    if (star == std::string_view::npos) return text.ends_with(pattern);
-    const std::size_t found = text.find(pattern.substr(0, star));
-    if (found == std::string_view::npos) return false;
-    matched = found + star;
-  }
 }
 
 // https://github.com/modelcontextprotocol/ext-apps/blob/main/specification/2026-01-26/apps.mdx#visibility

@@ -75,13 +75,18 @@ TEST_CASE("a tool that is new or has changed is held back until that very defini
   for (const HeldTool& tool : held) hub.accept(tool);
   CHECK(hub.call("s__new").text() == "s/new");
   CHECK(reported == Names{"s__edited", "s__new", "s__edited"});
-  hub.accept(hub.held().at(0));
+  const HeldTool latest = hub.held().at(0);
+  hub.accept(latest);
   CHECK(hub.status("s").problem.empty());
   CHECK(hub.snapshot("s").dump() == snapshot(connect(server.endpoint())).dump());
 
   hub.disable("s");
   hub.enable("s");
   CHECK(hub.status("s").state == ServerState::stored);
+  for (const HeldTool& tool : {held.at(0), latest}) {
+    hub.accept(tool);
+    CHECK(hub.tools().back().description == tool.tool.description);
+  }
   CHECK(hub.call("s__edited").text() == "ran");
 }
 
