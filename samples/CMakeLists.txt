@@ -30,6 +30,7 @@ parley_sample_test(proxy "add gives 3.*Written")
 foreach(revision 2025-11-25 2026-07-28)
   parley_sample_test(handlers "Hello, world" ${revision})
   parley_sample_test(subscriptions "says: Buy milk" ${revision})
+  parley_sample_test(extension "Out of milk.*T-2.*tickets/close needs" ${revision})
 endforeach()
 
 find_package(doctest REQUIRED)

@@ -37,7 +37,7 @@ Async<> reconnect_client(Operation& operation) { co_await operation.session().re
 Async<Json> send_custom(Operation& operation, std::string name, Json params) {
   if (name == "tools/call") require_allowed(operation.session(), params["name"].string_or(""));
   // A known method keeps its routing header, but neither its gate nor its right to be repeated.
-  Method method{Action::ping, name, "", MethodKind::effect};
+  Method method{Action::extension, name, "", MethodKind::effect};
   for (const Method& row : method_table())
     if (row.name == name && row.in(operation.session().revision()) && !row.subject.empty())
       method.subject = row.subject;

@@ -6,11 +6,12 @@
 
 namespace parley::internal {
 
-ResultCache::Ticket ResultCache::ticket(Action action, const Json& params, const Json& meta) {
+ResultCache::Ticket ResultCache::ticket(const Method& method, const Json& params, const Json& meta) {
   // Trace context differs on every call and changes no result. Other `_meta` might.
   Json relevant = meta;
   for (const std::string_view key : {"traceparent", "tracestate", "baggage"}) relevant.erase(key);
-  return {{action, std::string(params["uri"].string_or("")), params.dump() + relevant.dump()}, versions_[action]};
+  const std::string_view group = method.action == Action::extension ? method.name : params["uri"].string_or("");
+  return {{method.action, std::string(group), params.dump() + relevant.dump()}, versions_[method.action]};
 }
 
 std::optional<Json> ResultCache::find(const Ticket& ticket, TimePoint now) {

@@ -26,12 +26,12 @@ class ResultCache {
 
   ResultCache(std::size_t max_bytes, bool keeps_private) : max_bytes_(max_bytes), keeps_private_(keeps_private) {}
 
-  [[nodiscard]] Ticket ticket(Action action, const Json& params, const Json& meta);
+  [[nodiscard]] Ticket ticket(const Method& method, const Json& params, const Json& meta);
   [[nodiscard]] std::optional<Json> find(const Ticket& ticket, TimePoint now);
   /// Keeps the result if its hints allow that, and nothing was evicted since the ticket was made.
   void store(const Ticket& ticket, const Json& result, TimePoint now);
 
-  /// Drops the results of an action, or only those for one URI.
+  /// Drops the results of an action, or only those for one URI. An extension's results go by its method's name.
   void evict(Action action, std::optional<std::string_view> uri = {});
   void clear();
 

@@ -38,6 +38,18 @@ const Method& Gate::refuse(Action action) const {
   throw_missing({}, std::ranges::find(method_table(), action, &Method::action)->name);
 }
 
+bool Gate::permits(const Method& method) const {
+  const auto described = server();
+  return method.in(described->revision) && is_backed(&method, *described);
+}
+
+const Method& Gate::admit(const Method& method) const {
+  const auto described = server();
+  if (!is_backed(&method, *described)) throw_missing({std::string(method.capability)}, method.name);
+  if (!method.in(described->revision)) throw_missing({}, method.name);
+  return method;
+}
+
 void Gate::require(const std::vector<std::string>& paths, std::string_view method) const {
   std::vector<std::string> missing = paths;
   std::erase_if(missing, [described = server()](const std::string& path) { return described->capabilities.has(path); });

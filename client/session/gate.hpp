@@ -26,11 +26,14 @@ class Gate {
     const Method* method = row(action);
     return method != nullptr ? *method : refuse(action);
   }
+  /// The same two for a row that an extension brings.
+  [[nodiscard]] bool permits(const Method& method) const;
+  const Method& admit(const Method& method) const;
   /// Throws a `CapabilityError` that lists the missing paths.
   void require(const std::vector<std::string>& paths, std::string_view method = {}) const;
 
  private:
-  static constexpr std::size_t action_count = static_cast<std::size_t>(Action::cancel_task) + 1;
+  static constexpr std::size_t action_count = static_cast<std::size_t>(Action::extension) + 1;
   [[nodiscard]] const Method* row(Action action) const noexcept {
     return permitted_[static_cast<std::size_t>(action)].load(std::memory_order_relaxed);
   }

@@ -9,7 +9,9 @@
 namespace parley::internal {
 namespace {
 
-Json listen_filter(const Topic& topic) {
+Json listen_filter(const Subscriber& subscriber) {
+  const Topic& topic = subscriber.topic;
+  if (topic.action == Action::extension) return {{subscriber.filter, true}};
   if (topic.action == Action::subscribe) return {{"resourceSubscriptions", Json::array({topic.uri})}};
   const std::string_view key = topic.action == Action::watch_tools     ? "toolsListChanged"
                                : topic.action == Action::watch_prompts ? "promptsListChanged"
@@ -58,9 +60,10 @@ class ModernEra final : public Era {
 
   Async<> subscribe(Operation& operation, Subscriber& subscriber) const override {
     if (subscriber.topic.action == Action::watch_log) co_return;
+    if (subscriber.topic.action == Action::extension && subscriber.filter.empty()) co_return;
     Session& session = operation.session();
-    const Method& method = session.gate().admit(subscriber.topic.action);
-    const Json filter = listen_filter(subscriber.topic);
+    const Method& method = subscriber.admit();
+    const Json filter = listen_filter(subscriber);
     const Json params = {{"notifications", filter}};
     Subscriptions& subscriptions = session.subscriptions();
     send_request(operation, method, params, nullptr, subscriber.stream,

@@ -64,9 +64,12 @@ class Operation : public RunningCall {
   template <class T>
   T decode(const Json& json) const {
     auto value = T();
-    detail::Decoder decoder = tolerant_decoder();
-    if (!decoder.read(json, value, {})) throw ProtocolError(describe(decoder.violation()));
+    run_decoder([&](detail::Decoder& decoder) { return decoder.read(json, value, {}); });
     return value;
+  }
+  void run_decoder(const auto& read) const {
+    detail::Decoder decoder = tolerant_decoder();
+    if (!read(decoder)) throw ProtocolError(describe(decoder.violation()));
   }
 
  private:

@@ -19,7 +19,7 @@ Async<Json> fetch_page(Operation& operation, Action action, Cursor cursor, bool 
 
 bool PageWalk::is_new(std::string_view identity) {
   if (seen_.insert(identity).second) return true;
-  operation_.tolerate(DiagnosticKind::duplicate_entry, concat(method_name(), " names ", in_quotes(identity), " twice"));
+  operation_.tolerate(DiagnosticKind::duplicate_entry, concat(method_, " names ", in_quotes(identity), " twice"));
   return false;
 }
 
@@ -27,16 +27,13 @@ bool PageWalk::goes_on(const Json& page, const Cursor& next) {
   if (!next) return false;
   const bool brought_news = std::exchange(seen_before_page_, seen_.size()) != seen_.size();
   if (!cursors_.insert(*next).second && !brought_news) {
-    operation_.tolerate(DiagnosticKind::cursor_loop, concat(method_name(), " repeats the cursor ", in_quotes(*next)));
+    operation_.tolerate(DiagnosticKind::cursor_loop, concat(method_, " repeats the cursor ", in_quotes(*next)));
     return false;
   }
   const Limits& limits = operation_.session().options().limits;
-  if (++pages_ >= limits.pages) throw LimitError(method_name(), "pages", limits.pages);
-  if ((bytes_ += retained_bytes(page)) > limits.list_bytes)
-    throw LimitError(method_name(), "list_bytes", limits.list_bytes);
+  if (++pages_ >= limits.pages) throw LimitError(method_, "pages", limits.pages);
+  if ((bytes_ += retained_bytes(page)) > limits.list_bytes) throw LimitError(method_, "list_bytes", limits.list_bytes);
   return true;
 }
-
-std::string_view PageWalk::method_name() const { return find_method(action_, operation_.session().revision())->name; }
 
 }  // namespace parley::internal

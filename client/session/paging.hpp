@@ -20,7 +20,7 @@ Async<Json> fetch_page(Operation& operation, Action action, Cursor cursor, bool 
 /// Decides how far to follow a list's cursors.
 class PageWalk {
  public:
-  PageWalk(Operation& operation, Action action) noexcept : operation_(operation), action_(action) {}
+  PageWalk(Operation& operation, std::string_view method) noexcept : operation_(operation), method_(method) {}
 
   /// Whether this entry is the first with its name. If so, the name must stay where it is until the walk ends.
   bool is_new(std::string_view identity);
@@ -30,10 +30,8 @@ class PageWalk {
   [[nodiscard]] std::size_t entries() const noexcept { return seen_.size(); }
 
  private:
-  [[nodiscard]] std::string_view method_name() const;
-
   Operation& operation_;
-  Action action_;
+  std::string_view method_;
   boost::unordered_flat_set<std::string_view> seen_;
   boost::unordered_flat_set<std::string> cursors_;
   std::size_t seen_before_page_ = 0;
@@ -61,7 +59,7 @@ void drop_repeats(std::vector<Item>& items, PageWalk& walk) {
 template <class Item>
 Async<std::vector<Item>> walk_pages(Operation& operation, Action action, bool fresh, std::vector<Json>* raw) {
   std::vector<std::vector<Item>> pages;
-  PageWalk walk(operation, action);
+  PageWalk walk(operation, find_method(action, operation.session().revision())->name);
   for (Cursor cursor;;) {
     const Json json = co_await fetch_page(operation, action, cursor, fresh);
     auto page = operation.decode<Page<Item>>(json);

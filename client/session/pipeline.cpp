@@ -78,14 +78,19 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
       co_await check_definition(operation);
       if (!session.connected()) continue;
     }
-    const Method& method = details.custom != nullptr ? *details.custom : session.gate().admit(action);
+    const Method& method =
+        details.custom != nullptr ? session.gate().admit(*details.custom) : session.gate().admit(action);
 
     // A caller's own headers may stand for another user.
     std::optional<ResultCache::Ticket> ticket;
     if (method.kind == MethodKind::cacheable && rounds == 0 && options.headers.empty()) {
-      ticket = session.cache().ticket(action, params, options.meta);
-      if (!details.fresh && !options.bypass_cache)
-        if (auto cached = session.cache().find(*ticket, session.loop().now())) co_return std::move(*cached);
+      ticket = session.cache().ticket(method, params, options.meta);
+      if (!details.fresh && !options.bypass_cache) {
+        if (auto cached = session.cache().find(*ticket, session.loop().now())) {
+          if (details.from_cache != nullptr) *details.from_cache = true;
+          co_return std::move(*cached);
+        }
+      }
     }
 
     const std::uint64_t epoch = session.epoch();

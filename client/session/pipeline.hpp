@@ -25,6 +25,7 @@ struct RequestDetails {
   const Method* custom = nullptr;  ///< Stands in for the table's row.
   ToolDefinition* tool = nullptr;  ///< Its arguments may be mirrored into headers.
   bool fresh = false;              ///< The cache may not answer.
+  bool* from_cache = nullptr;      ///< Set to true when it does.
 };
 
 /// Does an action and returns its result: from the cache, or after as many requests as it takes to get past lost

@@ -61,7 +61,7 @@ void Session::on_notification(std::string_view method, const Json& params) {
           {DiagnosticKind::undeclared_notification,
            concat("the server sent ", method, " but did not declare ", find_method(action, revision_)->capability)});
     }
-  } else if (options().on_other_notification) {
+  } else if (!subscriptions_.publish_to_extensions(method, params) && options().on_other_notification) {
     observers_->notify([&report = options().on_other_notification, name = std::string(method),
                         params = endpoint_.secrets.redact_json(params)] { report(name, params); },
                        method.size() + retained_bytes(params));

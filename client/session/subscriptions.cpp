@@ -25,11 +25,15 @@ std::vector<std::string_view> enclosing_uris(std::string_view uri) {
 
 }  // namespace
 
+const Method& Subscriber::admit() const {
+  return topic.action == Action::extension ? session->gate().admit(listen) : session->gate().admit(topic.action);
+}
+
 Async<Subscription> Subscriptions::subscribe(Operation& operation, std::shared_ptr<Subscriber> subscriber) {
   Session& session = operation.session();
   co_await session.until_connected(operation);
-  session.gate().admit(subscriber->topic.action);
-  session.subscriptions().by_topic_[subscriber->topic].insert(subscriber);
+  subscriber->admit();
+  session.subscriptions().add(subscriber);
   Subscription handle(subscriber);
   co_await session.era().subscribe(operation, *subscriber);
   session.subscriptions().opened(*subscriber);
@@ -43,6 +47,7 @@ void Subscriptions::opened(Subscriber& subscriber) {
 }
 
 void Subscriptions::remove(Subscriber& subscriber) {
+  if (const auto feed = subscriber.feed.lock()) feed->abort(std::make_exception_ptr(CancelledError("unsubscribed")));
   if (!forget(subscriber)) return;
   // A renewal may be waiting for the stream that has just gone.
   subscriber.changed.raise();
@@ -79,8 +84,36 @@ void Subscriptions::publish(Action action, const Json& params) {
   for (const auto& subscriber : audience) deliver(*subscriber, params);
 }
 
+bool Subscriptions::publish_to_extensions(std::string_view method, const Json& params) {
+  const Topic topic{Action::extension, std::string(method)};
+  if (const Json* id = params["_meta"].find(meta_key::subscription)) {
+    Subscriber* subscriber = streaming(*id);
+    if (subscriber == nullptr) return false;
+    if (subscriber->on_streamed) {
+      // A copy, because the feed may leave its stream meanwhile.
+      std::function(subscriber->on_streamed)(method, params);
+      return true;
+    }
+    if (subscriber->topic == topic) deliver(*subscriber, params);
+    return subscriber->topic == topic;
+  }
+  const auto found = by_topic_.find(topic);
+  if (method.empty() || found == by_topic_.end()) return false;
+  for (const auto& subscriber : std::set(found->second)) deliver(*subscriber, params);
+  return true;
+}
+
 void Subscriptions::deliver(Subscriber& subscriber, const Json& params) {
   const Topic& topic = subscriber.topic;
+  if (topic.action == Action::extension) {
+    if (subscriber.outdates.empty()) {
+      queue_callback(subscriber, params, std::nullopt, retained_bytes(params) + 1);
+    } else {
+      session_.cache().evict(Action::extension, subscriber.outdates);
+      queue_callback(subscriber, params, topic.uri, 0);
+    }
+    return;
+  }
   if (topic.action == Action::watch_log) {
     const Json entry = session_.endpoint().secrets.redact_json(params);
     // The callback holds the message, and a copy of its texts.
@@ -144,7 +177,9 @@ void Subscriptions::on_cancelled(const Json& id) {
   Subscriber* subscriber = streaming(id);
   if (subscriber == nullptr) return;
   subscriber->stream->drop_quietly();
-  if (subscriber->state == SubscriberState::open) {
+  if (subscriber->on_streamed) {
+    publish_to_extensions("notifications/cancelled", {{"_meta", {{meta_key::subscription, id}}}});
+  } else if (subscriber->state == SubscriberState::open) {
     stop(*subscriber, Reason::server_ended, "the server cancelled it");
   } else {
     subscriber->acknowledged = Json();
@@ -161,15 +196,15 @@ void Subscriptions::stream_ended(Subscriber& subscriber) {
     subscriber.stream->result("subscriptions/listen");
     stop(subscriber, Reason::server_ended, "the server ended it");
   } catch (const RpcError& error) {
-    stop(subscriber, Reason::server_ended, error.what());
+    stop(subscriber, Reason::server_ended, error.what(), std::current_exception());
   } catch (const std::exception& error) {
     // Only this stream broke, and no reconnect is coming to renew it.
-    stop(subscriber, Reason::connection_lost, error.what());
+    stop(subscriber, Reason::connection_lost, error.what(), std::current_exception());
     renew_later(subscriber);
   }
 }
 
-void Subscriptions::stop(Subscriber& subscriber, Reason reason, std::string_view why) {
+void Subscriptions::stop(Subscriber& subscriber, Reason reason, std::string_view why, std::exception_ptr error) {
   const auto self = subscriber.shared_from_this();
   subscriber.active = false;
   if (reason == Reason::connection_lost) {
@@ -179,7 +214,8 @@ void Subscriptions::stop(Subscriber& subscriber, Reason reason, std::string_view
     return;
   }
   if (!subscriber.on_end) return;
-  const SubscriptionEnd end{reason, session_.endpoint().secrets.redact(why)};
+  const SubscriptionEnd end{reason, session_.endpoint().secrets.redact(why),
+                            session_.observers().reportable(std::move(error))};
   session_.observers().notify([self, end] { self->scope.run([&] { self->on_end(end); }); }, 0);
 }
 
@@ -191,6 +227,7 @@ std::vector<std::shared_ptr<Subscriber>> Subscriptions::all() const {
 
 void Subscriptions::connection_lost(const std::string& why) {
   for (const auto& subscriber : all()) {
+    if (subscriber->is_feed()) continue;
     // Later, because it may be the renewal itself that has just found the session gone.
     if (const auto renewal = subscriber->renewal.lock())
       session_.loop().defer([renewal] { renewal->abort(std::make_exception_ptr(CancelledError("no connection"))); });
@@ -221,12 +258,12 @@ Async<> Subscriptions::renew(Operation& operation, std::shared_ptr<Subscriber> s
   if (delay > Duration(0)) co_await sleep_for(session.loop(), delay);
   if (subscriber->state != SubscriberState::lost || !session.connected()) co_return;
   try {
-    session.gate().admit(subscriber->topic.action);
+    subscriber->admit();
     co_await session.era().subscribe(operation, *subscriber);
   } catch (const ConnectionError&) {
     co_return;
   } catch (const Error& error) {
-    self.stop(*subscriber, Reason::refused, error.what());
+    self.stop(*subscriber, Reason::refused, error.what(), std::current_exception());
     co_return;
   }
   if (subscriber->state != SubscriberState::lost) co_return;
@@ -234,13 +271,18 @@ Async<> Subscriptions::renew(Operation& operation, std::shared_ptr<Subscriber> s
   const Action action = subscriber->topic.action;
   const Json params = {{"uri", subscriber->topic.uri}};
   session.invalidate(action, params);
-  if (action != Action::watch_log) self.deliver(*subscriber, params);
+  if (action == Action::extension) {
+    if (!subscriber->outdates.empty()) self.deliver(*subscriber, {});
+  } else if (action != Action::watch_log) {
+    self.deliver(*subscriber, params);
+  }
   self.opened(*subscriber);
 }
 
 Async<> Subscriptions::renew_all(Operation& operation) {
   std::vector<Async<>> renewals;
-  for (const auto& subscriber : all()) renewals.push_back(renew(operation, subscriber, Duration(0)));
+  for (const auto& subscriber : all())
+    if (!subscriber->is_feed()) renewals.push_back(renew(operation, subscriber, Duration(0)));
   return when_all(std::move(renewals));
 }
 

@@ -24,7 +24,7 @@ class Session;
 /// What a subscription is about.
 struct Topic {
   Action action;
-  std::string uri{};
+  std::string uri{};  ///< For an extension: the name of its notification, or nothing for a feed.
   friend auto operator<=>(const Topic&, const Topic&) = default;  // NOLINT(*-use-nullptr)
 };
 
@@ -55,6 +55,19 @@ class Subscriber : public std::enable_shared_from_this<Subscriber> {
   Signal changed;                    ///< Either of those changed.
   std::weak_ptr<Operation> renewal;
   Backoff backoff;
+
+  // For an extension's notification. They are set before the subscriber reaches the loop.
+  Method listen{};
+  std::string_view filter;
+  std::string_view outdates;
+
+  // For a feed, which renews itself. On the loop.
+  std::weak_ptr<Operation> feed;
+  std::function<void(std::string_view method, const Json& params)> on_streamed;
+
+  [[nodiscard]] bool is_feed() const noexcept { return topic.action == Action::extension && topic.uri.empty(); }
+  /// The method that subscribes. Throws `CapabilityError` if the server did not declare it.
+  const Method& admit() const;
 };
 
 /// A session's subscribers: it routes notifications to them, and renews them. Use it only on the loop.
@@ -63,15 +76,22 @@ class Subscriptions {
   explicit Subscriptions(Session& session) noexcept : session_(session) {}
 
   static Async<Subscription> subscribe(Operation& operation, std::shared_ptr<Subscriber> subscriber);
+  void add(const std::shared_ptr<Subscriber>& subscriber) { by_topic_[subscriber->topic].insert(subscriber); }
   /// The owner let go.
   void remove(Subscriber& subscriber);
   [[nodiscard]] bool wanted(const Topic& topic) const { return by_topic_.contains(topic); }
 
   void publish(Action action, const Json& params);
+  /// Returns whether any of an extension's subscribers took the notification.
+  bool publish_to_extensions(std::string_view method, const Json& params);
   void on_acknowledged(const Json& params);
   void on_cancelled(const Json& id);
   void stream_opened(Subscriber& subscriber);
   void stream_ended(Subscriber& subscriber);
+  void drop_stream(Subscriber& subscriber);
+  /// Tells the owner that events have stopped.
+  void stop(Subscriber& subscriber, SubscriptionEnd::Reason reason, std::string_view why,
+            std::exception_ptr error = {});
 
   void connection_lost(const std::string& why);
   Async<> renew_all(Operation& operation);
@@ -90,8 +110,6 @@ class Subscriptions {
   /// Returns whether the callback was queued, or merged into one with the same key that waits its turn.
   bool queue_callback(Subscriber& subscriber, const Json& params, const std::optional<std::string>& merge_key,
                       std::size_t bytes);
-  void stop(Subscriber& subscriber, Reason reason, std::string_view why);
-  void drop_stream(Subscriber& subscriber);
   bool forget(Subscriber& subscriber);
   [[nodiscard]] Subscriber* streaming(const Json& id) const;
   [[nodiscard]] std::vector<std::shared_ptr<Subscriber>> all() const;

@@ -82,6 +82,7 @@ class Client {
   void close() const noexcept;
 
  private:
+  friend class Extension;
   std::shared_ptr<internal::Session> session_;
 };
 

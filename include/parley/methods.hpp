@@ -31,6 +31,7 @@ enum class Action : std::uint8_t {
   task_result,
   update_task,
   cancel_task,
+  extension,  ///< Stands for every method of an `Extension`, which brings its own rows.
 };
 
 /// How a method behaves. Each value but the first two may be sent again after a lost connection.

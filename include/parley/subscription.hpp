@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <memory>
 #include <string>
@@ -23,6 +24,7 @@ struct SubscriptionEnd {
   };
   Reason reason = Reason::server_ended;
   std::string message{};
+  std::exception_ptr error{};  ///< The failure behind it, if there was one, such as the server's `RpcError`.
 };
 
 /// Options of a subscription.
