@@ -28,7 +28,7 @@ set(parley_dialing_sources ${PROJECT_SOURCE_DIR}/toolkit/config/endpoint.cpp
                            ${PROJECT_SOURCE_DIR}/toolkit/hub/config_servers.cpp)
 
 parley_sources(sources client transports/stdio toolkit)
-list(FILTER sources EXCLUDE REGEX "/toolkit/fake/")
+list(FILTER sources EXCLUDE REGEX "/toolkit/(fake|extensions)/")
 list(REMOVE_ITEM sources ${parley_dialing_sources})
 parley_library(parley_core core ${sources})
 target_link_libraries(parley_core PUBLIC Threads::Threads

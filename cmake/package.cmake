@@ -13,7 +13,7 @@ if(BUILD_SHARED_LIBS)
   set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 else()
   # What parley-config.cmake looks for.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4-openssl-dev | libcurl-dev, libssl-dev, libpcre2-dev, pkg-config")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4-openssl-dev | libcurl-dev, libssl-dev, libpcre2-dev, libyaml-dev, pkg-config")
   if(parley_boost_process)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libboost-process${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev")
   endif()

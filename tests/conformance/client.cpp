@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "parley/parley.hpp"
+#include "parley/skills.hpp"
 
 namespace {
 
@@ -81,11 +82,30 @@ void call_tools(const parley::Tools& tools, std::string_view scenario, const Jso
   }
 }
 
+/// Loads each skill, and then reads its other files, as a model that follows it would.
+void load_skills(const parley::Skills& skills, std::string_view scenario) {
+  const std::vector<parley::Skill> listed = skills.list();
+  if (scenario == "sep-2640-client-no-prefetch") return;
+  for (const parley::Skill& skill : listed) {
+    try {
+      skills.read(skill);
+      for (const parley::SkillFile& file : skill.manifest.files)
+        if (file.uri != skill.uri) skills.read(skill, file.uri);
+    } catch (const parley::SkillError& error) {
+      std::fprintf(stderr, "%s\n", error.what());
+    }
+  }
+}
+
 void run(const char* url) {
   const std::string scenario = variable("MCP_CONFORMANCE_SCENARIO", "");
   const Json context = Json::parse(variable("MCP_CONFORMANCE_CONTEXT", "{}"));
   const auto client = parley::connect(parley::dial(url, {.oauth = credentials_for(scenario, context)}),
                                       {.handlers = agreeable_handlers()});
+  if (const parley::Skills skills(client); skills) {
+    load_skills(skills, scenario);
+    return;
+  }
   if (client.tools()) call_tools(client.tools(), scenario, context);
   if (const auto resources = client.resources())
     for (const parley::Resource& resource : resources.list()) resources.read(resource.uri);

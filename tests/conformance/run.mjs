@@ -10,8 +10,6 @@ import { fileURLToPath } from "node:url";
 const suite = new URL("node_modules/@modelcontextprotocol/conformance/", import.meta.url);
 const [client, ...chosen] = process.argv.slice(2);
 const revisions = ["2025-11-25", "2026-07-28"];
-// Parley has no API for the skills extension.
-const unsupported = (scenario) => scenario.startsWith("sep-2640-");
 
 function conformance(...words) {
   return new Promise((resolve) =>
@@ -38,7 +36,7 @@ async function fault({ scenario, revision }) {
 const all = listItems((await conformance("list", "--client")).stdout);
 const runs = revisions.flatMap((revision) => required(revision).map((scenario) => ({ scenario, revision })));
 for (const scenario of all)
-  if (!unsupported(scenario) && !runs.some((run) => run.scenario === scenario)) runs.push({ scenario });
+  if (!runs.some((run) => run.scenario === scenario)) runs.push({ scenario });
 
 const queue = runs.filter(({ scenario }) => chosen.length === 0 || chosen.includes(scenario));
 if (queue.length === 0) throw new Error("there is no such scenario");
@@ -57,7 +55,7 @@ if (chosen.length === 0) {
     const own = runs.filter((run) => run.revision === revision);
     console.log(`Required for ${revision}: ${own.filter((run) => run.passed).length} of ${own.length}`);
   }
-  const passed = all.filter((name) => !unsupported(name) && runs.every((run) => run.scenario !== name || run.passed));
-  console.log(`All scenarios: ${passed.length} of ${all.length}; not run: ${all.filter(unsupported).join(", ")}`);
+  const passed = all.filter((name) => runs.every((run) => run.scenario !== name || run.passed));
+  console.log(`All scenarios: ${passed.length} of ${all.length}`);
 }
 process.exitCode = failures === 0 ? 0 : 1;

@@ -1,8 +1,8 @@
 # Only the fuzz preset has libFuzzer to link these with. Other builds list them so that clang-tidy sees them.
-add_library(fuzz-targets OBJECT parsers.cpp session.cpp)
+add_library(fuzz-targets OBJECT extensions.cpp parsers.cpp session.cpp)
 parley_compile_options(fuzz-targets)
 target_include_directories(fuzz-targets PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(fuzz-targets PUBLIC parley::parley PRIVATE Boost::headers)
+target_link_libraries(fuzz-targets PUBLIC parley::parley parley::testing PRIVATE Boost::headers)
 
 if(CMAKE_CXX_FLAGS_DEBUG MATCHES "fuzzer")
   add_executable(fuzz)

@@ -134,14 +134,19 @@ void recordings(std::string_view input) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   namespace fuzz = parley::fuzz;
-  static const auto target =
-      std::map<std::string_view, void (*)(std::string_view)>{
-          {"json", fuzz::framing_and_json},      {"sse", fuzz::server_sent_events},
-          {"session", fuzz::whole_session},      {"schema", fuzz::schemas},
-          {"uri_template", fuzz::uri_templates}, {"authorization", fuzz::authorization},
-          {"config", fuzz::config_files},        {"snapshot", fuzz::snapshots},
-          {"recording", fuzz::recordings}}
-          .at(std::getenv("PARLEY_FUZZ"));
+  static const auto target = std::map<std::string_view, void (*)(std::string_view)>{
+      {"json", fuzz::framing_and_json},
+      {"sse", fuzz::server_sent_events},
+      {"session", fuzz::whole_session},
+      {"schema", fuzz::schemas},
+      {"uri_template", fuzz::uri_templates},
+      {"authorization", fuzz::authorization},
+      {"config", fuzz::config_files},
+      {"snapshot", fuzz::snapshots},
+      {"recording", fuzz::recordings},
+      {"front_matter", fuzz::front_matter},
+      {"skills", fuzz::skills},
+      {"events", fuzz::events}}.at(std::getenv("PARLEY_FUZZ"));
   fuzz::allowing_errors([&] { target({data, size}); });
   return 0;
 }

@@ -1,0 +1,1 @@
+parley_test_suite(extensions parley::parley parley::extensions)
