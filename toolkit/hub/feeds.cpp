@@ -133,7 +133,12 @@ Async<> HubMember::load_log(Feed& feed) {
   const auto watching = logging.watch_async(context_->options.on_log);
   feed.subscription = co_await result_of(context_->loop, watching);
   const auto setting = logging.set_level_async(context_->options.log_level);
-  co_await result_of(context_->loop, setting);
+  try {
+    co_await result_of(context_->loop, setting);
+  } catch (const RpcError& error) {
+    // A server whose logging is only assumed may send its entries although it cannot be given a level.
+    if (error.code() != rpc_code::method_not_found) throw;
+  }
   feed.watched = true;
 }
 

@@ -137,6 +137,18 @@ TEST_CASE("forms, log lines, diagnostics and errors carry the hub's name for the
   }
 }
 
+TEST_CASE("the log of a server that neither declares it nor takes a level can be assumed") {
+  FakeServer server = server_with("s", {"x"}, latest_legacy_revision);
+  server.on("logging/setLevel", [](const FakeRequest& set) { set.fail(rpc_code::method_not_found, "Unknown"); });
+  Json heard;
+  TimedHub rig({{"s", server.endpoint()}},
+               {.client = {.assume = {"logging"}}, .on_log = [&](const LogMessage& line) { heard = line.data; }});
+  server.notify("notifications/message", {{"level", "error"}, {"data", "oops"}});
+  rig.loop->settle();
+  CHECK(heard == "oops");
+  CHECK(rig.hub.status("s").problem.empty());
+}
+
 TEST_CASE("closing a hub waits for a callback of a server that was removed") {
   std::promise<void> entered;
   std::promise<void> released;
