@@ -23,12 +23,15 @@ class Catalog {
 
   /// Changes whenever what was listed before goes stale.
   [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
+  /// Changes whenever `find` may give something else.
+  [[nodiscard]] std::uint64_t updates() const noexcept { return updates_; }
   /// Whether a whole list is known, so that a missing name is no reason to list again.
   [[nodiscard]] bool complete() const noexcept { return complete_; }
 
   /// Takes the arrays of a listing that began at `version`, unless it has gone stale since.
   void remember(std::vector<Json> pages, bool whole, std::uint64_t version) {
     if (version != version_) return;
+    ++updates_;
     if (whole) {
       by_name_.clear();
     } else {
@@ -40,6 +43,7 @@ class Catalog {
 
   void forget() {
     ++version_;
+    ++updates_;
     complete_ = false;
     unindexed_.clear();
     by_name_.clear();
@@ -68,6 +72,7 @@ class Catalog {
   std::vector<Json> unindexed_;  ///< Listing should not pay for an index that no call may need.
   std::map<std::string, std::shared_ptr<Definition>, std::less<>> by_name_;
   std::uint64_t version_ = 0;
+  std::uint64_t updates_ = 0;
   bool complete_ = false;
 };
 

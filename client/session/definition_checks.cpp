@@ -1,5 +1,7 @@
 #include "client/session/definition_checks.hpp"
 
+#include <algorithm>
+
 #include "client/session/paging.hpp"
 #include "client/session/tool_listing.hpp"
 #include "parley/definition_check.hpp"
@@ -20,44 +22,44 @@ Async<std::vector<Item>> list_into(Operation& operation, Action action, Catalog<
 const Json& json_of(const Json& definition) { return definition; }
 const Json& json_of(const ToolDefinition& definition) { return definition.json(); }
 
-/// Null if the server does not list it.
 template <class Definition, class List>
-Async<Json> live_definition(Operation& operation, Catalog<Definition>& catalog, std::string_view name, List list) {
-  const std::shared_ptr<Definition> found = co_await look_up_in(operation, catalog, name, list);
-  if (found) co_return json_of(*found);
-  if (catalog.complete()) co_return nullptr;
+Async<> check_in(Operation& operation, Catalog<Definition>& catalog, List list) {
+  detail::DefinitionCheck& check = *operation.options().check_definition;
+  const Gate& gate = operation.session().gate();
+  const std::shared_ptr<Definition> found = co_await look_up_in(operation, catalog, check.name(), list);
+  if (found || catalog.complete()) {
+    check.check(found ? json_of(*found) : Json(nullptr), *gate.server());
+    check.passed = catalog.updates();
+    co_return;
+  }
   // The listing failed or raced a change, which is no proof that the entry is gone. This one throws the real cause.
   const auto items = co_await list();
-  for (const auto& item : items)
-    if (identity_of(item) == name) co_return to_json(item);
-  co_return nullptr;
-}
-
-Async<Json> live_definition(Operation& operation, Action action, std::string_view name) {
-  Session& session = operation.session();
-  if (action == Action::call_tool)
-    return live_definition(operation, session.tool_catalog(), name, [&] { return list_tools(operation, false); });
-  if (action == Action::get_prompt)
-    return live_definition(operation, session.prompt_catalog(), name, [&] {
-      return list_into<Prompt>(operation, Action::list_prompts, session.prompt_catalog());
-    });
-  return live_definition(operation, session.template_catalog(), name, [&] {
-    return list_into<ResourceTemplate>(operation, Action::list_templates, session.template_catalog());
-  });
+  const auto listed = std::ranges::find_if(items, [&](const auto& item) { return identity_of(item) == check.name(); });
+  check.check(listed != items.end() ? to_json(*listed) : Json(nullptr), *gate.server());
 }
 
 }  // namespace
 
-bool has_definition_check(const Operation& operation, Action action) {
+bool needs_definition_check(const Operation& operation, Action action) {
   const auto& check = operation.options().check_definition;
-  return check && check->action() == action;
+  if (!check || check->action() != action) return false;
+  Session& session = operation.session();
+  if (action == Action::call_tool) return check->passed != session.tool_catalog().updates();
+  return check->passed !=
+         (action == Action::get_prompt ? session.prompt_catalog() : session.template_catalog()).updates();
 }
 
 Async<> check_definition(Operation& operation) {
-  detail::DefinitionCheck& check = *operation.options().check_definition;
-  Async<Json> finding = live_definition(operation, check.action(), check.name());
-  const Json definition = co_await finding;
-  check.check(definition, *operation.session().gate().server());
+  Session& session = operation.session();
+  const Action action = operation.options().check_definition->action();
+  if (action == Action::call_tool)
+    return check_in(operation, session.tool_catalog(), [&] { return list_tools(operation, false); });
+  if (action == Action::get_prompt)
+    return check_in(operation, session.prompt_catalog(),
+                    [&] { return list_into<Prompt>(operation, Action::list_prompts, session.prompt_catalog()); });
+  return check_in(operation, session.template_catalog(), [&] {
+    return list_into<ResourceTemplate>(operation, Action::list_templates, session.template_catalog());
+  });
 }
 
 }  // namespace parley::internal

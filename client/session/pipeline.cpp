@@ -74,7 +74,7 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
   for (std::size_t rounds = 0;;) {
     if (!session.connected()) co_await session.until_connected(operation);
     // Here, because a request that is sent again may reach another version of the server.
-    if (has_definition_check(operation, action)) {
+    if (needs_definition_check(operation, action)) {
       co_await check_definition(operation);
       if (!session.connected()) continue;
     }

@@ -16,11 +16,11 @@ Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_tas
   const bool approve = operation.options().approve != nullptr;
 
   tool = session.tool_catalog().find(name);
-  const bool has_contract = has_definition_check(operation, Action::call_tool);
-  if (!tool && (check || approve || has_contract || session.era().needs_tool_definition(session)))
+  const bool compare = needs_definition_check(operation, Action::call_tool);
+  if (!tool && (check || approve || compare || session.era().needs_tool_definition(session)))
     tool = co_await look_up(operation, name, false);
   // `perform` checks too, but only after these two have blamed the arguments or asked a person.
-  if (has_contract && (check || approve)) co_await check_definition(operation);
+  if (compare && (check || approve)) co_await check_definition(operation);
   if (check && tool) co_await check_arguments(operation, params, tool);
   if (approve) co_await await_approval(operation, params, tool);
 

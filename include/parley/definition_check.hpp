@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "parley/json.hpp"
@@ -9,7 +11,8 @@
 namespace parley::detail {
 
 /// How a generated proxy holds a call to its contract. The client lists the tools, prompts or templates once, and again
-/// after a change or a reconnect, and shows the check the entry before each request that it sends for the call.
+/// after a change or a reconnect. Before it sends a request for the call it shows the check the entry, unless that
+/// entry has passed it already.
 class DefinitionCheck {
  public:
   virtual ~DefinitionCheck() = default;
@@ -19,6 +22,9 @@ class DefinitionCheck {
   [[nodiscard]] virtual std::string_view name() const noexcept = 0;
   /// Throws to fail the call. `definition` is null if the server does not list it. Runs on the connection's loop.
   virtual void check(const Json& definition, const ServerDescription& server) = 0;
+
+  /// Which state of the client's list passed last. So a check serves one client, which uses this on its loop.
+  std::optional<std::uint64_t> passed{};
 };
 
 }  // namespace parley::detail

@@ -1,6 +1,7 @@
 #include "parley/proxy.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 
 #include "parley/definition_check.hpp"
@@ -9,6 +10,20 @@
 namespace parley {
 namespace internal::generate {
 namespace {
+
+/// `std::call_once`, which on later calls costs one load. By itself it looks up two thread-local variables first.
+class Once {
+ public:
+  void run(const auto& work) {
+    if (done_.load(std::memory_order_acquire)) return;
+    std::call_once(flag_, work);
+    done_.store(true, std::memory_order_release);
+  }
+
+ private:
+  std::atomic<bool> done_{false};
+  std::once_flag flag_;
+};
 
 template <class Item>
 std::vector<Item> as_list(const Json& definition) {
@@ -40,33 +55,28 @@ void require_none(const std::vector<Change>& breaking, std::string_view method, 
     throw ContractError(to_json(breaking), method, server.info.name, server.revision, server.capabilities.json());
 }
 
-/// One method's definition, and the verdict on the live one that it saw last.
 class MethodCheck final : public detail::DefinitionCheck {
  public:
-  explicit MethodCheck(const ProxyMethod& method) : action_(method.action), expected_(Json::parse(method.definition)) {}
+  explicit MethodCheck(const ProxyMethod& method)
+      : action_(method.action),
+        expected_(Json::parse(method.definition)),
+        name_(expected_[key_for(action_)].as_string()) {}
 
   [[nodiscard]] Action action() const noexcept override { return action_; }
-  [[nodiscard]] std::string_view name() const noexcept override { return expected_[key_for(action_)].string_or({}); }
+  [[nodiscard]] std::string_view name() const noexcept override { return name_; }
 
   [[nodiscard]] Diff compare(const Json& live) const {
     return diff(contract_of(action_, expected_), contract_of(action_, live));
   }
 
   void check(const Json& live, const ServerDescription& server) override {
-    // The copy keeps that memory from being used again, so the same address means the same definition.
-    if (!compared_ || compared_->members().data() != live.members().data()) {
-      breaking_ = breaking_among(compare(live).changes);
-      compared_ = live;
-    }
-    require_none(breaking_, find_method(action_, server.revision)->name, server);
+    require_none(breaking_among(compare(live).changes), find_method(action_, server.revision)->name, server);
   }
 
  private:
   const Action action_;
   const Json expected_;
-  // Only on the connection's loop.
-  std::optional<Json> compared_;
-  std::vector<Change> breaking_;
+  const std::string_view name_;
 };
 
 /// Keeps a subscription to a list's changes, without which some servers report none.
@@ -74,7 +84,7 @@ class ListWatch {
  public:
   template <class Lists>
   void start_once(const Lists& facade) {
-    std::call_once(started_, [&] {
+    started_.run([&] {
       try {
         subscription_ = facade.watch_async([] {});
       } catch (const CapabilityError&) {
@@ -84,7 +94,7 @@ class ListWatch {
   }
 
  private:
-  std::once_flag started_;
+  Once started_;
   std::optional<Call<Subscription>> subscription_;
 };
 
@@ -96,7 +106,7 @@ using internal::generate::MethodCheck;
 
 struct Proxy::State {
   struct Slot {
-    std::once_flag made;
+    internal::generate::Once made;
     std::shared_ptr<MethodCheck> check;
   };
 
@@ -111,7 +121,7 @@ struct Proxy::State {
   /// A definition is parsed when it is first needed.
   const std::shared_ptr<MethodCheck>& check_of(std::size_t method) {
     Slot& slot = slots.at(method);
-    std::call_once(slot.made, [&] { slot.check = std::make_shared<MethodCheck>(methods[method]); });
+    slot.made.run([&] { slot.check = std::make_shared<MethodCheck>(methods[method]); });
     return slot.check;
   }
 
