@@ -39,6 +39,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+  include(cmake/pkgconfig.cmake)
   include(cmake/package.cmake)
   if(TARGET parley::parley)
     add_subdirectory(cli)

@@ -61,3 +61,11 @@ build() {
   configure "$1"
   ninja -C "build/$1" -j "$(nproc)" "${@:2}"
 }
+
+# report_skipped BUILD_FOLDER: names the suites of the last run that were skipped, in whole or in part.
+report_skipped() {
+  awk '/^[0-9]+\/[0-9]+ Test: / { suite = $3 }
+       /^\[doctest\] test cases:/ && $(NF - 1) > 0 { print "Skipped in " suite ": " $(NF - 1) " test case(s)"; any = 1 }
+       /^skipped: / { print "Skipped " suite ": " substr($0, 10); any = 1 }
+       END { print any ? "docs/building.md says what they need." : "Nothing was skipped." }' "$1/Testing/Temporary/LastTest.log"
+}

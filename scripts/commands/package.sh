@@ -1,7 +1,7 @@
 # make the .deb, and build a program against each form of Parley; ARGS go to cmake
 
 need_build_tools
-need_packages git dpkg-dev file
+need_packages git dpkg-dev file meson
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r tests/package/consumer "$scratch"
@@ -42,6 +42,14 @@ check_regeneration() {
   cp tests/package/consumer/contract.json "$contract"
 }
 
+# consume_with_meson NAME PREFIX
+consume_with_meson() {
+  local found
+  found=$(find "$2" -name pkgconfig)
+  PKG_CONFIG_PATH=$found meson setup "$scratch/meson-$1" "$scratch/consumer" >/dev/null
+  LD_LIBRARY_PATH=$found/.. meson test -C "$scratch/meson-$1"
+}
+
 # check_command PREFIX SERVER
 check_command() {
   [[ $("$1/bin/parley" call echo text=hello -- "$2") == hello ]] || fail "$1/bin/parley did not call the tool"
@@ -51,6 +59,7 @@ echo "== Static libraries, installed"
 build_form static "$@"
 cmake --install build/package-static --prefix "$scratch/prefix" >/dev/null
 consume static -DCMAKE_PREFIX_PATH="$scratch/prefix"
+consume_with_meson static "$scratch/prefix"
 check_command "$scratch/prefix" "$scratch/static/server"
 nm -C build/package-static/libparley*.a | refuse "A host's RapidJSON could be mixed with ours" '\brapidjson::'
 
@@ -61,6 +70,7 @@ rm -f build/package-shared/*.deb
 deb=$(echo build/package-shared/*.deb)
 dpkg-deb -x "$deb" "$scratch/root"
 consume shared -DCMAKE_PREFIX_PATH="$scratch/root/usr"
+consume_with_meson shared "$scratch/root/usr"
 check_command "$scratch/root/usr" "$scratch/shared/server"
 for library in libcurl libssl libpcre2 libstdc++; do
   [[ $(dpkg-deb -f "$deb" Depends) == *$library* ]] || fail "$deb does not depend on $library"

@@ -103,14 +103,14 @@ void use_in_background(const Client& client) {
   done.wait();
 }
 
-void use_across_forks(const parley::Endpoint& server) {
+void use_across_forks(const parley::Endpoint& server, bool connects) {
   static const Client client = parley::connect(server);
   static const parley::Hub hub({{"one", server}});
   static const parley::Subscription updates = client.resources().subscribe("a:b", [](const auto& /*update*/) {});
   static auto stalled = client.tools().call_async("stall");
   hub.wait();
   use_in_background(client);
-  for (const bool connects : {false, true}) {
+  for (int round = 0; round < 2; ++round) {
     const pid_t child = ::fork();
     if (child == 0) {
       expect(!client.connected(), "an inherited client is not connected");
@@ -159,7 +159,7 @@ int main(int argc, char** argv) {
     expect(std::to_string(0.5).starts_with("0,5"), "the locale has a decimal comma");
   }
 
-  if (peculiarity == "forks") use_across_forks(server);
+  if (peculiarity.starts_with("forks")) use_across_forks(server, peculiarity == "forks-and-connects");
   if (peculiarity == "sigwait") wait_for_own_signal(server);
   if (peculiarity == "exits") exit_while_busy(server);
   if (peculiarity == "capped") pass_limits(server, 1024 * mebibyte);

@@ -1,0 +1,35 @@
+# The pkg-config files, for builds without CMake: parley.pc for parley::parley, and parley-NAME.pc for the others.
+
+file(RELATIVE_PATH prefix_from_pkgconfig ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+
+# STATIC_REQUIRES and STATIC_LIBS are what a static library leaves for the program to link.
+function(parley_pkgconfig target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "REQUIRES;STATIC_REQUIRES;STATIC_LIBS")
+  if(NOT TARGET ${target})
+    return()
+  endif()
+  set(libs -l${target})
+  if(NOT BUILD_SHARED_LIBS)
+    list(APPEND arg_REQUIRES ${arg_STATIC_REQUIRES})
+    list(APPEND libs ${arg_STATIC_LIBS})
+  endif()
+  string(REPLACE _ - pc_name ${target})
+  list(JOIN arg_REQUIRES " " pc_requires)
+  list(JOIN libs " " pc_libs)
+  configure_file(cmake/parley.pc.in ${pc_name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+set(core_libs -pthread)
+if(parley_boost_process)
+  list(APPEND core_libs -lboost_process)
+endif()
+if(WIN32)
+  list(APPEND core_libs -lws2_32)
+endif()
+list(TRANSFORM CMAKE_DL_LIBS PREPEND -l OUTPUT_VARIABLE loader_libs)
+
+parley_pkgconfig(parley_core STATIC_REQUIRES libpcre2-8 STATIC_LIBS ${core_libs})
+parley_pkgconfig(parley REQUIRES parley-core STATIC_REQUIRES libcurl libssl libcrypto STATIC_LIBS ${loader_libs})
+parley_pkgconfig(parley_testing REQUIRES parley-core)
+parley_pkgconfig(parley_extensions REQUIRES parley-core STATIC_REQUIRES yaml-0.1 libcrypto)
