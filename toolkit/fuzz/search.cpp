@@ -118,27 +118,24 @@ class Shrinker {
 
   /// Makes this the lead's trial if it fails in the same way.
   bool adopt(const Trial& trial) {
-    TrialOutcome outcome = server_.attempt(trial);
+    // An input that takes only just too long would make a run file that fails only now and then.
+    Trial extended = trial;
+    if (is_hang()) extended.timeout += trial.timeout / 2;
+    TrialOutcome outcome = server_.attempt(extended);
     const Failure& known = *lead_.outcome.failure;
     if (!outcome.failure || outcome.failure->kind != known.kind || outcome.failure->signature != known.signature)
       return false;
+    if (is_hang()) outcome.failure = known;
     lead_.trial = trial;
     lead_.outcome = std::move(outcome);
     return true;
   }
 
   bool take_a_step() {
-    for (Trial& trial : simpler_trials()) {
+    for (const Trial& trial : simpler_trials()) {
       if (Clock::now() > deadline_ || ++attempts_ > max_shrink_attempts) return false;
       if (!trial.violation && lead_.inputs->violation_in(trial.inputs.front())) continue;
-      // An input that takes only just too long would make a run file that fails only now and then.
-      const Duration timeout = trial.timeout;
-      if (is_hang()) trial.timeout += timeout / 2;
-      const std::string message = lead_.outcome.failure->message;
-      if (!adopt(trial)) continue;
-      lead_.trial.timeout = timeout;
-      if (is_hang()) lead_.outcome.failure->message = message;
-      return true;
+      if (adopt(trial)) return true;
     }
     return false;
   }

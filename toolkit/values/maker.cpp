@@ -179,7 +179,7 @@ std::optional<Json> ValueMaker::make_object(const Json& flat, Style style, std::
 
 void ValueMaker::add_undeclared_members(Json& object, const Json& flat, Style style, std::size_t depth) {
   const auto patterns = flat["patternProperties"].members();
-  const bool is_map = flat["properties"].empty() || flat["additionalProperties"].is_object() || !patterns.empty();
+  const bool is_map = !flat.contains("properties") || flat["additionalProperties"].is_object() || !patterns.empty();
   const std::size_t extra = is_map && style == Style::varied ? random_.below(3) : 0;
   const std::size_t wanted = std::max(object.size() + extra, count_or(flat["minProperties"], 0));
   for (std::size_t tries = 2 * (wanted - object.size()); tries > 0 && object.size() < wanted; --tries) {
