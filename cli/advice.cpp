@@ -34,4 +34,11 @@ void refuse_misplaced_server(const Invocation& given) {
     throw UsageError("a file that lists servers goes after --config");
 }
 
+std::string with_command_line_advice(std::string_view sentence, const Json& error) {
+  constexpr std::string_view advice = "add the capability to `assume`.";
+  if (error["kind"] != "capability" || !sentence.ends_with(advice)) return std::string(sentence);
+  sentence.remove_suffix(advice.size());
+  return std::string(sentence).append("pass --assume ").append(error["capability"].as_string());
+}
+
 }  // namespace parley::cli

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cli/advice.hpp"
 #include "cli/console.hpp"
 
 namespace parley::cli {
@@ -61,10 +62,7 @@ Json current_error_json() {
 
 std::string error_report(const Json& error) {
   const std::string_view message = error["message"].as_string();
-  std::string report(error["fullMessage"].string_or(message));
-  if (constexpr std::string_view advice = "add the capability to `assume`."; report.ends_with(advice))
-    report.replace(report.size() - advice.size(), advice.size(),
-                   "pass --assume " + std::string(error["capability"].as_string()));
+  std::string report = with_command_line_advice(error["fullMessage"].string_or(message), error);
   const auto add = [&](std::string_view key, std::string_view heading) {
     std::string_view text = error[key].string_or({});
     text = text.substr(0, text.find_last_not_of(" \r\n") + 1);

@@ -19,6 +19,11 @@ struct ServerOutcome {
   std::string err{};
 };
 
+bool is_list(const Command& command) {
+  constexpr std::array lists{tools_command, resources_command, templates_command, prompts_command};
+  return std::ranges::count(lists, command.run) != 0;
+}
+
 ServerOutcome run_on_server(Invocation given, const std::string& name) {
   given.server = name;
   given.junit.clear();
@@ -28,9 +33,13 @@ ServerOutcome run_on_server(Invocation given, const std::string& name) {
     Target target(given);
     exit = given.command->run(given, target);
   } catch (const Error& error) {
-    print_current_error(given.json);
     // Few servers offer everything, so one without prompts is no failure of `prompts --all`.
-    const bool has_none = error.kind() == ErrorKind::capability && given.command->run != require_command;
+    const bool has_none = error.kind() == ErrorKind::capability && is_list(*given.command);
+    if (has_none && !given.json) {
+      tell({"The server declares no " + std::string(given.command->name) + "."});
+    } else {
+      print_current_error(given.json);
+    }
     if (!has_none) exit = exit_for(error);
   }
   return {exit, std::move(captured.out), std::move(captured.err)};

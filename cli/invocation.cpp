@@ -12,6 +12,7 @@
 namespace parley::cli {
 namespace {
 
+const std::string server_options = "Reaching the server";
 const std::string command_options = "For some commands";
 
 void add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& values, const char* type,
@@ -20,7 +21,7 @@ void add_repeatable(CLI::App& app, const char* name, std::vector<std::string>& v
 }
 
 void add_server_options(CLI::App& app, Invocation& given) {
-  app.option_defaults()->group("Reaching the server");
+  app.option_defaults()->group(server_options);
   app.add_option("--url", given.url, "Dial this URL. With -- PROGRAM, start that and wait for it first")
       ->type_name("URL");
   app.add_option("--config", given.config, "Take the server from this mcp.json")->type_name("FILE");
@@ -89,7 +90,7 @@ void add_command_options(CLI::App& app, Invocation& given) {
   app.add_option("--repeat", given.repeat, "run: make it a load test of this many runs")
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
-  app.add_option("--concurrency", given.concurrency, "run: with this many runs at once")
+  app.add_option("--concurrency", given.concurrency, "run: have this many of those runs under way at once")
       ->check(CLI::Range(1, 1000).description(""))
       ->type_name("N");
   add_repeatable(app, "--threshold", given.thresholds, "NAME=LIMIT", "run: demand p95=200ms, failed=1% or rate=500");
@@ -155,6 +156,9 @@ void check_options_fit(const CLI::App& app, const Command& command, bool in_shel
                            .append(", not for ")
                            .append(name));
     }
+    // A header or a variable may be a key, which was meant for one server.
+    if (app.count("--all") != 0 && ((help.group == server_options && flag != "--config") || flag == "--record"))
+      throw UsageError(flag + " is for one server, not for --all");
     if (in_shell && (flag == "--all" || (help.commands.empty() && flag != "--json" && flag != "--answer")))
       throw UsageError(flag + " cannot be given for one line of the shell");
   }
@@ -177,8 +181,6 @@ void check_fit(const Invocation& given, bool in_shell) {
   if (given.targets() > 1) throw UsageError("give only one of -- PROGRAM, --url, --config and --replay");
   if (!given.server.empty() && given.config.empty()) throw UsageError("--server needs --config FILE");
   if (given.all && given.config.empty()) throw UsageError("--all needs --config FILE");
-  if (given.all && !(given.server.empty() && given.record.empty()))
-    throw UsageError("--server and --record are for one server, not for --all");
   if (given.json && given.save == "-") throw UsageError("--json and -o - would both write to stdout");
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 
+#include "cli/advice.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/files.hpp"
@@ -19,7 +20,7 @@ std::string failure_details(const StepReport& step) {
   std::string details = step.attempts > 1 ? "That was the last of " + counted(step.attempts, "attempt") + ".\n" : "";
   if (step.error) {
     const std::string whole = error_report(Json(*step.error).erase("stderr"));
-    const std::string_view message = (*step.error)["message"].as_string();
+    const std::string message = with_command_line_advice((*step.error)["message"].as_string(), *step.error);
     if (whole != message) details += (whole.starts_with(message) ? whole.substr(message.size() + 1) : whole) + '\n';
   }
   return step.stderr_text.empty() ? details : details + "Its stderr during the step:\n" + step.stderr_text;
@@ -31,7 +32,8 @@ void print_step(const StepReport& step) {
          one_line(step.name),
          {step.skipped_because.empty() ? "" : " (" + one_line(step.skipped_because) + ')', Style::dim}});
   if (step.status != StepStatus::failed) return;
-  for (const std::string& sentence : step.failures) print({"      ", one_line(sentence)});
+  for (const std::string& sentence : step.failures)
+    print({"      ", one_line(with_command_line_advice(sentence, step.error.value_or(nullptr)))});
   if (const std::string details = failure_details(step); !details.empty()) tell({details});
 }
 

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <mutex>
+#include <set>
 
 #include "cli/console.hpp"
 #include "cli/files.hpp"
@@ -44,6 +45,15 @@ void print_log(const std::string& prefix, const LogMessage& entry) {
   tell({{prefix + '[' + level + (entry.logger ? ' ' + one_line(*entry.logger) : "") + "] ",
          entry.level >= LogLevel::warning ? Style::yellow : Style::dim},
         entry.data.is_string() ? std::string(entry.data.as_string()) : entry.data.dump()});
+}
+
+/// A fault that comes with every call would bury the output of a long run.
+std::function<void(const Diagnostic&)> warning_once_each(const std::string& prefix) {
+  return [prefix, shown = std::set<std::string>()](const Diagnostic& diagnostic) mutable {
+    constexpr std::size_t most_remembered = 1000;  // Far more than the kinds of fault that one server has.
+    if (shown.size() == most_remembered) shown.clear();
+    if (shown.insert(diagnostic.message).second) warn(prefix + diagnostic.message);
+  };
 }
 
 /// Under `--all`, callbacks say whose they are.
@@ -130,8 +140,7 @@ ClientOptions Target::client_options(bool ask_person) {
   options.handlers = handlers(ask_person);
   const std::string prefix = server_prefix(given_);
   if (given_.timeout) options.timeout = options.idle_timeout = options.connect_timeout = *given_.timeout;
-  if (!given_.strict)
-    options.on_diagnostic = [prefix](const Diagnostic& diagnostic) { warn(prefix + diagnostic.message); };
+  if (!given_.strict) options.on_diagnostic = warning_once_each(prefix);
   if (given_.show_stderr) options.on_stderr = [](std::string_view text) { tell({std::string(text)}, false); };
   if (given_.trace) {
     options.on_trace = [prefix](Direction direction, std::string_view message) {
@@ -164,14 +173,19 @@ const Client& Target::share_connection() {
 void Target::show_log(const Client& client) {
   if (!given_.log) return;
   if (!client.logging()) {
-    warn("the server declares no logging, so --log shows nothing");
+    warn("the server declares no logging, so --log shows nothing. If it logs anyway, pass --assume logging");
     return;
   }
   const auto show = [prefix = server_prefix(given_), least = *given_.log](const LogMessage& entry) {
     if (entry.level.value_or(least) >= least) print_log(prefix, entry);
   };
   log_ = client.logging().watch(show, {.call = request_options()});
-  client.logging().set_level(*given_.log, request_options());
+  try {
+    client.logging().set_level(*given_.log, request_options());
+  } catch (const RpcError& error) {
+    // FastMCP 3 logs at a level of its own choice.
+    if (error.code() != rpc_code::method_not_found) throw;
+  }
 }
 
 void Target::finish() {

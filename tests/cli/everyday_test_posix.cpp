@@ -75,6 +75,7 @@ TEST_CASE("--all runs a command for every server in use, and one failure spoils 
   CHECK(ended.out == "one\tgreet\twho\t\ntwo\tgreet\twho\t\n");
   CHECK_CONTAINS(ended.err, "broken: [redacted]");
 
+  CHECK_CONTAINS(run_parley({"tools", "--config", file, "--all", "-H", "Key: 1"}).err, "--header is for one server");
   const std::string lines = run_parley({"info", "--config", file, "--all", "--json"}).out;
   CHECK(std::ranges::count(lines, '\n') == 3);
   CHECK_CONTAINS(lines, R"({"server":"broken","exit":4,"error":{"kind":"connection")");
@@ -94,6 +95,22 @@ TEST_CASE("answers and roots come from the command line") {
                              source_path("tests/peers/modern_server.mjs")})
                      .out,
                  "file:///a%20b");
+}
+
+TEST_CASE("a server that logs without declaring it gives one warning, and its log can be assumed") {
+  const Words chatty{"2025-11-25", "chatty"};
+  CHECK(std::ranges::count(run_against_server({"call", "chat"}, chatty).err, '\n') == 1);
+  CHECK_CONTAINS(run_against_server({"call", "chat", "--log", "info"}, chatty).err, "pass --assume logging");
+  const TempFolder folder;
+  write_file(
+      folder / "steps",
+      R"({"parleyRun": 2, "steps": [{"call": "chat", "expect": {"notifications": ["notifications/message"]}}]})");
+  const Ended refused = run_against_server({"run", folder / "steps"}, chatty);
+  CHECK_CONTAINS(refused.out, "pass --assume logging");
+  CHECK(refused.err == "");
+  const Ended assumed = run_against_server({"run", folder / "steps", "--log", "info", "--assume", "logging"}, chatty);
+  CHECK(assumed.code == 0);
+  CHECK_CONTAINS(assumed.err, "[info] hi\n[info] hi\n");
 }
 
 TEST_CASE("a dash is stdout") {

@@ -5,6 +5,18 @@
 #include "toolkit/run/matching.hpp"
 
 namespace parley::internal::run {
+namespace {
+
+void ask_for_whole_log(const Client& client, const CallOptions& options) {
+  try {
+    client.logging().set_level(LogLevel::debug, options);
+  } catch (const RpcError& error) {
+    // FastMCP 3 has no such method, and logs all the same.
+    if (error.code() != rpc_code::method_not_found) throw;
+  }
+}
+
+}  // namespace
 
 Inbox::Inbox(const Step& step, Variables variables)
     : variables_(std::move(variables)),
@@ -38,7 +50,7 @@ std::vector<Subscription> Inbox::subscribe(const Client& client, const CallOptio
       handles.push_back(client.resources().subscribe(uri, event, {.call = options}));
     } else if (method == "notifications/message") {
       handles.push_back(client.logging().watch(event, {.call = options}));
-      client.logging().set_level(LogLevel::debug, options);
+      ask_for_whole_log(client, options);
     }
   }
   return handles;

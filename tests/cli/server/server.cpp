@@ -3,7 +3,8 @@
 //   cli-test-server [REVISION [TRAIT]]
 //
 // The traits: "changed" has lost a tool, "hostile" lies in awkward text, "noisy" prints a banner, "mute" never greets,
-// "web" asks for a visit to a page, "empty" has a tool with no content, "hasty" asks twice and does not wait.
+// "web" asks for a visit to a page, "empty" has a tool with no content, "hasty" asks twice and does not wait,
+// "chatty" logs without declaring it.
 #include <cstdio>
 #include <cstdlib>
 #include <parley/testing/fake_server.hpp>
@@ -94,6 +95,15 @@ int main(int argc, char** argv) {
       for (int times = 0; times < 2; ++times) call.ask("elicitation/create", form, [](auto&, auto&) {});
       call.reply_text("done");
     });
+  if (trait == "chatty") {
+    server.declare({{"tools", {}}}).on("logging/setLevel", [](const FakeRequest& request) {
+      request.fail(-32601, "no");
+    });
+    server.tool(tool("chat"), [](const FakeRequest& call) {
+      for (int times = 0; times < 2; ++times) call.notify("notifications/message", {{"level", "info"}, {"data", "hi"}});
+      call.reply_text("done");
+    });
+  }
   if (trait != "changed") server.tool(tool("old"), {});
   if (trait == "hostile")
     server.tool({.name = awkward, .description = awkward, .input_schema = {{"type", "text"}}}, {});
