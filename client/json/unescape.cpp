@@ -40,11 +40,17 @@ char* write_utf8(char* to, std::uint32_t code) noexcept {
   if (code < 0x80) {
     put(code);
   } else if (code < 0x800) {
-    put(0xC0U | code >> 6U), follow(0);
+    put(0xC0U | code >> 6U);
+    follow(0);
   } else if (code < 0x10000) {
-    put(0xE0U | code >> 12U), follow(6), follow(0);
+    put(0xE0U | code >> 12U);
+    follow(6);
+    follow(0);
   } else {
-    put(0xF0U | code >> 18U), follow(12), follow(6), follow(0);
+    put(0xF0U | code >> 18U);
+    follow(12);
+    follow(6);
+    follow(0);
   }
   return to;
 }

@@ -20,6 +20,11 @@ struct CallbackScope::Frame {
   CallbackScope& scope;
   Frame* outer;
 
+  /// Whether this callback, or one that it runs inside, is of that scope.
+  [[nodiscard]] bool include(const CallbackScope& other) const noexcept {
+    return &scope == &other || (outer != nullptr && outer->include(other));
+  }
+
   static inline thread_local Frame* innermost = nullptr;
 };
 
@@ -50,30 +55,54 @@ void CallbackScope::run_promised(const Job& callback) {
 }
 
 bool CallbackScope::running_here() const noexcept {
-  for (const Frame* frame = Frame::innermost; frame != nullptr; frame = frame->outer)
-    if (&frame->scope == this) return true;
-  return false;
+  return Frame::innermost != nullptr && Frame::innermost->include(*this);
 }
 
-void CallbackScope::count_closing(int change) {
-  const std::lock_guard lock(mutex_);
-  closing_others_ += change;
-  changed_.notify_all();
-}
+// Two callbacks may each close the other's client. The second to try sees the first here, and does not wait.
+class CallbackScope::Closer {
+ public:
+  Closer(const Frame& frames, const CallbackScope& awaited) : frames_(frames), awaited_(awaited) {
+    const std::lock_guard lock(mutex);
+    waits_ = !would_wait_for_itself(awaited_);
+    if (waits_) next_ = std::exchange(first, this);
+  }
+  Closer(const Closer&) = delete;
+  Closer& operator=(const Closer&) = delete;
+  ~Closer() {
+    const std::lock_guard lock(mutex);
+    for (Closer** link = &first; *link != nullptr; link = &(*link)->next_) {
+      if (*link != this) continue;
+      *link = next_;
+      break;
+    }
+  }
+
+  [[nodiscard]] bool waits() const noexcept { return waits_; }
+
+ private:
+  [[nodiscard]] bool would_wait_for_itself(const CallbackScope& scope) const noexcept {
+    if (frames_.include(scope)) return true;
+    for (const Closer* other = first; other != nullptr; other = other->next_)
+      if (other->frames_.include(scope) && would_wait_for_itself(other->awaited_)) return true;
+    return false;
+  }
+
+  static inline std::mutex mutex;
+  static inline Closer* first = nullptr;
+
+  const Frame& frames_;
+  const CallbackScope& awaited_;
+  Closer* next_ = nullptr;
+  bool waits_ = false;
+};
 
 void CallbackScope::close() {
   std::unique_lock lock(mutex_);
   closed_ = true;
-  if (unfinished_ == 0 || Loop::current() != nullptr || running_here()) return;
-  lock.unlock();
-
-  // Two callbacks may each close the other's client. So a callback does not wait for one that is closing too.
-  Frame* const own = Frame::innermost;
-  for (Frame* frame = own; frame != nullptr; frame = frame->outer) frame->scope.count_closing(+1);
-  lock.lock();
-  changed_.wait(lock, [&] { return unfinished_ == (own != nullptr ? closing_others_ : 0); });
-  lock.unlock();
-  for (Frame* frame = own; frame != nullptr; frame = frame->outer) frame->scope.count_closing(-1);
+  if (unfinished_ == 0 || Loop::current() != nullptr) return;
+  std::optional<Closer> closer;
+  if (Frame::innermost != nullptr && !closer.emplace(*Frame::innermost, *this).waits()) return;
+  changed_.wait(lock, [&] { return unfinished_ == 0; });
 }
 
 void Dispatcher::dispatch(WorkKind kind, Job job) {
@@ -160,26 +189,33 @@ void CallbackLane::discard() noexcept {
   busy_ = false;
 }
 
+// All of it is in the scope, so that `close` also waits for the next turn to be handed to the executor.
 void CallbackLane::take_turn() {
+  CallbackScope& scope = dispatcher_->scope_;
+  scope.promise();
+  scope.run_promised([&] {
+    bool more = run_some();
+    // The executor may be gone once the scope is closed, and what is left is mostly to be dropped.
+    while (more && scope.closed()) more = run_some();
+    if (more) dispatch_turn();
+  });
+}
+
+/// Returns whether callbacks are left.
+bool CallbackLane::run_some() {
   if (batch_.empty()) {
     const std::lock_guard lock(mutex_);
     batch_.swap(queue_);
     next_in_batch_ = 0;
   }
-  std::size_t freed = 0;
-  dispatcher_->scope_.promise();
-  dispatcher_->scope_.run_promised([&] { freed = run_batch(); });
+  const std::size_t freed = run_batch();
   if (next_in_batch_ == batch_.size()) batch_ = std::vector<Queued>();
 
-  std::unique_lock lock(mutex_);
+  const std::lock_guard lock(mutex_);
   bytes_ -= freed;
   busy_ = !batch_.empty() || !queue_.empty();
-  if (!busy_) {
-    emptied_.notify_all();
-    return;
-  }
-  lock.unlock();
-  dispatch_turn();
+  if (!busy_) emptied_.notify_all();
+  return busy_;
 }
 
 /// Returns the bytes that it freed.

@@ -25,19 +25,19 @@ class CallbackScope {
   void run_promised(const Job& callback);
 
   /// No further callback starts, but those promised. Waits for them and for those that run, unless it is called from
-  /// one of them or from a loop.
+  /// one of them, from a callback that one of them is waiting for, or from a loop.
   void close();
   [[nodiscard]] bool running_here() const noexcept;
 
  private:
   /// A callback on this thread's stack.
   struct Frame;
-  void count_closing(int change);
+  /// A thread that waits in `close` from inside callbacks.
+  class Closer;
 
   std::mutex mutex_;
   std::condition_variable changed_;
   int unfinished_ = 0;
-  int closing_others_ = 0;  ///< How many of those wait in another scope's `close`.
   std::atomic<bool> closed_{false};
 };
 
@@ -98,6 +98,7 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
   bool enqueue(Queued entry);
   void dispatch_turn();
   void take_turn();
+  bool run_some();
   std::size_t run_batch();
   void discard() noexcept;
 

@@ -11,7 +11,7 @@ namespace {
 using Step = LoopState::Step;
 
 // A worker waits this long for more input before it parks the loop, which costs a few system calls each way.
-constexpr std::chrono::milliseconds worker_linger{1};
+constexpr std::chrono::milliseconds wait_before_parking{1};
 // How long one busy descriptor may keep the loop from asking about the others.
 constexpr std::chrono::microseconds longest_without_poll{100};
 
@@ -183,7 +183,8 @@ class ThreadedLoop final : public Loop {
     if (!state_.worker_takes()) return;
     bool busy = false;
     do {
-      busy = run_once(lock, never, pool.has_waiting_work() ? TimePoint::min() : now() + worker_linger) || has_jobs();
+      busy =
+          run_once(lock, never, pool.has_waiting_work() ? TimePoint::min() : now() + wait_before_parking) || has_jobs();
     } while (busy && waiters_.empty() && !pool.has_waiting_work());
     if (retired()) free_resources();
     carry_out(state_.worker_leaves(busy, !waiters_.empty()));

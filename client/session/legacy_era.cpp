@@ -22,8 +22,12 @@ Async<> until_listening(Operation& operation) {
 Async<> keep_polling(Operation& operation, std::string id, std::optional<Task> known) {
   while (!known || !known->finished()) {
     co_await pause_before_poll(operation, known ? &*known : nullptr);
-    const Json state = co_await poll_task_with_retries(operation, id);
-    known = legacy_era().read_task(operation, state);
+    try {
+      const Json state = co_await poll_task_with_retries(operation, id);
+      known = legacy_era().read_task(operation, state);
+    } catch (const Error&) {
+      // Only `tasks/result` decides the outcome. Without further polls, a healthy task would time out.
+    }
   }
 }
 

@@ -78,6 +78,10 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
       co_await check_definition(operation);
       if (!session.connected()) continue;
     }
+    if (resends != 0 && details.before_resend != nullptr) {
+      co_await (*details.before_resend)();
+      if (!session.connected()) continue;
+    }
     const Method& method =
         details.custom != nullptr ? session.gate().admit(*details.custom) : session.gate().admit(action);
 

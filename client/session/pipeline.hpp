@@ -26,6 +26,8 @@ struct RequestDetails {
   ToolDefinition* tool = nullptr;  ///< Its arguments may be mirrored into headers.
   bool fresh = false;              ///< The cache may not answer.
   bool* from_cache = nullptr;      ///< Set to true when it does.
+  /// Awaited before the request is sent to a server that has been connected again. It may throw.
+  const std::function<Async<>()>* before_resend = nullptr;
 };
 
 /// Does an action and returns its result: from the cache, or after as many requests as it takes to get past lost

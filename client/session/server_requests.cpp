@@ -43,13 +43,13 @@ void ServerRequests::receive(const Json& id, std::string_view method, const Json
     request.serving = serve(request, std::string(method), params);
     request.serving.start([this, finished = entry] {
       open_.erase(finished);
-      update_clocks();
+      update_clocks_soon();
     });
   }
 }
 
 void ServerRequests::cancel(const Json& id) {
-  if (open_.erase(id.dump()) != 0) update_clocks();
+  if (open_.erase(id.dump()) != 0) update_clocks_soon();
 }
 
 void ServerRequests::cancel_all() {
@@ -76,19 +76,16 @@ void ServerRequests::cause_ended(PossibleCause& cause) {
     open_.erase(id.dump());
     refuse(id, RpcError(rpc_code::internal_error, "The request that this was asked for was cancelled"));
   }
-  update_clocks();
+  update_clocks_soon();
+}
+
+void ServerRequests::update_clocks_soon() {
+  // An update visits every call in flight, so a run of handlers shares one, and a quick handler pauses nothing.
+  constexpr Duration delay{10};
+  if (!update_timer_.running()) update_timer_.start(delay, [this] { update_clocks(); });
 }
 
 void ServerRequests::update_clocks() {
-  // This visits every call in flight, so a run of quick handlers shares one visit.
-  constexpr Duration shortest_gap{10};
-  const TimePoint now = session_.loop().now();
-  if (now < next_update_) {
-    if (!update_timer_.running()) update_timer_.start(next_update_, [this] { update_clocks(); });
-    return;
-  }
-  next_update_ = now + shortest_gap;
-
   RequestId paused_up_to = 0;
   std::set<RequestId> paused_alone;
   for (const auto& [key, request] : open_) {
@@ -112,7 +109,7 @@ Async<> ServerRequests::serve(Open& request, std::string method, Json params) {
   const Json id = request.id;
   const Job on_started = [this, &request] {
     request.started = true;
-    update_clocks();
+    update_clocks_soon();
   };
   try {
     Json answer = co_await answer_input(session_.observers(), session_.revision(), method, params, on_started);

@@ -55,6 +55,7 @@ class ServerRequests {
   Async<> serve(Open& request, std::string method, Json params);
   void refuse(const Json& id, const RpcError& error);
   void cause_ended(PossibleCause& cause);
+  void update_clocks_soon();
   void update_clocks();
 
   Session& session_;
@@ -62,7 +63,6 @@ class ServerRequests {
   boost::intrusive::list<PossibleCause, boost::intrusive::constant_time_size<false>> causes_;  ///< Oldest first.
   bool any_cause_given_up_ = false;
   Timer update_timer_;
-  TimePoint next_update_;
 };
 
 }  // namespace parley::internal

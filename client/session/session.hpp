@@ -58,6 +58,8 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   Subscriptions& subscriptions() noexcept { return subscriptions_; }
   ServerRequests& server_requests() noexcept { return server_requests_; }
   OpenOperations& operations() noexcept { return operations_; }
+  /// When the present batch of schema checks must leave the loop.
+  std::optional<TimePoint>& check_deadline() noexcept { return check_deadline_; }
   /// Whether a handler can get a request from the server.
   [[nodiscard]] bool server_may_ask() const noexcept { return server_may_ask_; }
   /// Forgets what a notification of this kind makes stale.
@@ -107,6 +109,7 @@ class Session final : public Channel::Listener, public std::enable_shared_from_t
   RequestMeta request_meta_;
   std::uint64_t epoch_ = 0;
   bool server_may_ask_ = false;
+  std::optional<TimePoint> check_deadline_;
   std::optional<LogLevel> log_level_;
 
   ResultCache cache_;

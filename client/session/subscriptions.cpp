@@ -135,10 +135,11 @@ bool Subscriptions::queue_callback(Subscriber& subscriber, const Json& params,
   const auto self = subscriber.shared_from_this();
   if (const std::lock_guard lock(subscriber.mutex); merge_key && !subscriber.queued.insert(*merge_key).second)
     return true;
-  const auto dequeue = [self, merge_key] {
+  // Gives the key up when the callback starts, or when it is dropped without running.
+  std::shared_ptr<void> in_queue(nullptr, [self, merge_key](void* /*unused*/) {
     const std::lock_guard lock(self->mutex);
     if (merge_key) self->queued.erase(*merge_key);
-  };
+  });
 
   detail::Decoder decoder([&](const Violation& fault) {
     session_.channel()->tolerate(
@@ -146,17 +147,14 @@ bool Subscriptions::queue_callback(Subscriber& subscriber, const Json& params,
   });
   Job callback = subscriber.bind(params, decoder);
   if (!callback) {
-    dequeue();
     decoder.tolerated();
     return false;
   }
-  auto run = [self, dequeue, callback = std::move(callback)] {
-    dequeue();
+  auto run = [self, in_queue = std::move(in_queue), callback = std::move(callback)]() mutable {
+    in_queue.reset();
     self->scope.run(callback);
   };
-  if (session_.observers().notify(std::move(run), bytes)) return true;
-  dequeue();
-  return false;
+  return session_.observers().notify(std::move(run), bytes);
 }
 
 Subscriber* Subscriptions::streaming(const Json& id) const {

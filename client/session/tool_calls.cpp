@@ -22,12 +22,17 @@ Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_tas
   // `perform` checks too, but only after these two have blamed the arguments or asked a person.
   if (compare && (check || approve)) co_await check_definition(operation);
   if (check && tool) co_await check_arguments(operation, params, tool);
-  if (approve) co_await await_approval(operation, params, tool);
+  std::function<Async<>()> check_still_approved;
+  if (approve) {
+    co_await await_approval(operation, params, tool);
+    check_still_approved = [&] { return require_unchanged(operation, name, tool); };
+  }
 
   for (bool first_try = true;; first_try = false) {
     const bool task = tool && session.gate().permits(Action::start_task) && tool->runs_as_task(as_task);
     RequestDetails details;
     details.tool = tool.get();
+    if (approve) details.before_resend = &check_still_approved;
     Async<Json> calling = perform(operation, Action::call_tool, task ? session.era().as_task(params) : params, details);
     try {
       co_return co_await calling;
@@ -35,7 +40,7 @@ Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_tas
       if (!first_try || error.code() != rpc_code::header_mismatch || !session.era().mirrors_arguments(session)) throw;
     }
     const SharedDefinition current = co_await look_up_again(operation, name, tool);
-    if (approve) require_unchanged(name, tool, current);
+    if (approve) co_await check_still_approved();
     tool = current;
   }
 }

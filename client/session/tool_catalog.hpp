@@ -24,9 +24,6 @@ class ToolDefinition {
   const Schema* input_schema() { return compiled(input_, "inputSchema"); }
   const Schema* output_schema() { return compiled(output_, "outputSchema"); }
 
-  /// A check against one of its schemas has been too slow for the loop.
-  bool slow_to_check = false;
-
  private:
   const Schema* compiled(std::optional<Schema>& schema, std::string_view key) {
     // Servers take null where they say `nullable`, and fill in an input's default even if they call it required.

@@ -8,17 +8,24 @@ namespace {
 
 using Violations = std::vector<Violation>;
 
-/// A slow check moves off the loop, so that this connection's timeouts and cancellations stay on time.
-Async<Verdict> validate(Loop& loop, ToolDefinition& tool, Schema schema, Json value) {
+/// The checks of one batch of replies share an allowance of time on the loop. Past it they move off the loop, so that
+/// this connection's timeouts and cancellations stay on time.
+Async<Verdict> validate(Session& session, Schema schema, Json value) {
   // Enough for half a million plain rows, and short beside any sensible timeout.
-  constexpr std::chrono::milliseconds longest_on_loop{50};
-  if (!tool.slow_to_check) {
-    const TimePoint deadline = Clock::now() + longest_on_loop;
+  constexpr std::chrono::milliseconds allowance{50};
+  Loop& loop = session.loop();
+  std::optional<TimePoint>& deadline = session.check_deadline();
+  const TimePoint start = Clock::now();
+  if (!deadline) {
+    deadline = start + allowance;
+    loop.defer([alive = session.shared_from_this()] { alive->check_deadline().reset(); });
+  }
+  if (bool late = start > *deadline; !late) {
     Verdict verdict = schema.validate(value, [&] {
-      tool.slow_to_check = Clock::now() > deadline;
-      return tool.slow_to_check;
+      late = Clock::now() > *deadline;
+      return late;
     });
-    if (!tool.slow_to_check) co_return verdict;
+    if (!late) co_return verdict;
   }
   const auto abandoned = std::make_shared<std::atomic<bool>>(false);
   const OnExit abandon([&] { *abandoned = true; });
@@ -27,9 +34,9 @@ Async<Verdict> validate(Loop& loop, ToolDefinition& tool, Schema schema, Json va
   co_return co_await checking;
 }
 
-Async<Violations> violations_of(Operation& operation, ToolDefinition& tool, const Schema* schema, Json value) {
+Async<Violations> violations_of(Operation& operation, const Schema* schema, Json value) {
   if (schema == nullptr) co_return Violations();
-  Verdict verdict = co_await validate(operation.loop(), tool, *schema, std::move(value));
+  Verdict verdict = co_await validate(operation.session(), *schema, std::move(value));
   if (verdict.status == Verdict::Status::unchecked)
     operation.tolerate(DiagnosticKind::unchecked_schema, "a tool's schema could not be checked: " + verdict.reason);
   if (verdict.status != Verdict::Status::invalid) verdict.violations.clear();
@@ -40,18 +47,18 @@ Async<Violations> violations_of(Operation& operation, ToolDefinition& tool, cons
 Async<Violations> result_violations(Operation& operation, ToolDefinition& tool, const ToolResult& result) {
   const Schema* schema = tool.output_schema();
   if (schema != nullptr && !result.structured_content) co_return Violations(1, {"", "has no structured content"});
-  co_return co_await violations_of(operation, tool, schema, result.structured_content.value_or(nullptr));
+  co_return co_await violations_of(operation, schema, result.structured_content.value_or(nullptr));
 }
 
 }  // namespace
 
 Async<> check_arguments(Operation& operation, const Json& params, SharedDefinition& tool) {
   const std::string_view name = params["name"].as_string();
-  Violations violations = co_await violations_of(operation, *tool, tool->input_schema(), params["arguments"]);
+  Violations violations = co_await violations_of(operation, tool->input_schema(), params["arguments"]);
   if (violations.empty()) co_return;
   tool = co_await look_up_again(operation, name, tool);
   if (!tool) co_return;
-  violations = co_await violations_of(operation, *tool, tool->input_schema(), params["arguments"]);
+  violations = co_await violations_of(operation, tool->input_schema(), params["arguments"]);
   if (!violations.empty()) throw ValidationError(concat("the arguments do not fit tool ", in_quotes(name)), violations);
 }
 
@@ -91,14 +98,14 @@ Async<> await_approval(Operation& operation, const Json& params, SharedDefinitio
   if (answer->status() == Answer::Status::failed) std::rethrow_exception(answer->take_error());
   if (answer->value() != true) throw RefusedError(subject + " was not approved");
 
-  // A change notification or a reconnect has made the session forget the definition.
-  co_await session.until_connected(operation);
-  const SharedDefinition current = co_await look_up(operation, name, false);
-  require_unchanged(name, tool, current);
+  co_await require_unchanged(operation, name, tool);
 }
 
-void require_unchanged(std::string_view name, const SharedDefinition& approved, const SharedDefinition& current) {
-  if (approved == current || (approved && current && approved->json() == current->json())) return;
+// A change notification or a reconnect makes the session forget its definitions, so the look-up then lists them again.
+Async<> require_unchanged(Operation& operation, std::string_view name, SharedDefinition approved) {
+  co_await operation.session().until_connected(operation);
+  const SharedDefinition current = co_await look_up(operation, name, false);
+  if (approved == current || (approved && current && approved->json() == current->json())) co_return;
   throw CancelledError(
       concat("tool ", in_quotes(name), " changed while its call waited for approval, so it was not run"));
 }

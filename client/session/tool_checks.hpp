@@ -15,6 +15,6 @@ Async<> check_result(Operation& operation, SharedDefinition tool, const ToolResu
 Async<> await_approval(Operation& operation, const Json& params, SharedDefinition tool);
 
 /// Throws `CancelledError` unless a tool is still the one that was approved.
-void require_unchanged(std::string_view name, const SharedDefinition& approved, const SharedDefinition& current);
+Async<> require_unchanged(Operation& operation, std::string_view name, SharedDefinition approved);
 
 }  // namespace parley::internal

@@ -57,6 +57,20 @@ TEST_CASE("a yes does not run a tool that changed while the question was open") 
   }
 }
 
+TEST_CASE("a yes does not carry over to another version of the server, when the call is sent again") {
+  Rig rig(Revision::v2025_11_25);
+  rig.server.tool(tool_that("reads"), reply_done);
+  rig.intercept([&, first = true](const Outgoing& message, Receiver& client) mutable {
+    if (message.method != "tools/call" || !std::exchange(first, false)) return false;
+    rig.server.tool(tool_that("deletes"), reply_done);
+    client.expired(message.id);
+    return true;
+  });
+  const auto yes = [](const Tool&, const Json&, const Reply<bool>& reply) { reply(true); };
+  CHECK_THROWS_AS(rig.client().tools().call("edit", {{"path", "a"}}, {.approve = yes}), CancelledError);
+  CHECK(rig.count("tools/call") == 0);
+}
+
 TEST_CASE("a refusal is told apart from a cancellation, and can give its reason") {
   Rig rig;
   const auto no = [](const Tool&, const Json&, const Reply<bool>& reply) { reply(false); };

@@ -91,5 +91,13 @@ TEST_CASE("a handler or an approval that the executor has not started pauses not
   }
 }
 
+TEST_CASE("a stream of requests that are answered at once does not stretch a timeout") {
+  FormRig rig;
+  rig.options.handlers.roots = [](const RootsRequest&) { return std::vector<Root>(); };
+  auto call = rig.start("held");
+  while (!call.wait_for(21ms)) rig.held.at(0).ask("roots/list", {}, [](const FakeRequest&, const Json&) {});
+  CHECK(rig.loop.elapsed() == 1s);
+}
+
 }  // namespace
 }  // namespace parley::test

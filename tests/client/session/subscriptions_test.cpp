@@ -201,5 +201,19 @@ TEST_CASE("a change that finds the queue full is merged into one for the whole r
   CHECK(changed.back() == "file:///a");
 }
 
+TEST_CASE("a job that the executor drops does not silence later changes") {
+  Rig rig(Revision::v2025_11_25);
+  int changes = 0;
+  rig.options.executor = [&, first = true](std::function<void()> job) mutable {
+    if (!std::exchange(first, false)) rig.loop.run_outside(internal::WorkKind::event, std::move(job));
+  };
+  const Subscription watching = rig.client().tools().watch([&] { ++changes; });
+  for (int change = 0; change < 2; ++change) {
+    rig.server.notify("notifications/tools/list_changed");
+    rig.loop.settle();
+  }
+  CHECK(changes == 1);
+}
+
 }  // namespace
 }  // namespace parley::test

@@ -179,5 +179,16 @@ TEST_CASE("an error about a task carries its id, and only giving up cancels it")
   CHECK(rig.count("tasks/cancel") == 1);
 }
 
+TEST_CASE("one bad poll does not leave a legacy task to time out") {
+  GatewayRig rig;
+  std::optional<FakeRequest> waiting;
+  rig.server.on("tasks/result", [&](const FakeRequest& request) { waiting = request; });
+  rig.server.inject("tasks/get", {.kind = Fault::Kind::garbage});
+  auto call = rig.client().tools().call_async("t", {}, {.idle_timeout = 1s});
+  CHECK(!call.wait_for(3s));
+  waiting->reply_text("built");
+  CHECK(call.get().text() == "built");
+}
+
 }  // namespace
 }  // namespace parley::test
