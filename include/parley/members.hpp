@@ -12,6 +12,21 @@
 
 // Types of member for what JSON can say and the standard library cannot. Each is a plain value that owns its content.
 namespace parley {
+namespace detail {
+
+/// Gives a `T`, and is neither null nor the `Holder` itself.
+template <class From, class T, class Holder>
+concept ValueFor = !std::same_as<std::remove_cvref_t<From>, Holder> &&
+                   !std::is_null_pointer_v<std::remove_cvref_t<From>> && std::is_convertible_v<From, T>;
+
+template <class T>
+concept Number = WholeNumber<T> || std::floating_point<T>;
+
+template <class From, class T>
+concept ScalarFor = std::same_as<From, T> ||(WholeNumber<From>&& WholeNumber<T>) ||
+                    (Number<From> && std::floating_point<T>);
+
+}  // namespace detail
 
 /// A `T` or null. As a member it must be present, and `std::optional<Nullable<T>>` tells null from absent. It does not
 /// convert from a `std::optional`, so that an empty one never clears a value by accident.
@@ -20,9 +35,8 @@ class Nullable {
  public:
   Nullable() = default;
   Nullable(std::nullptr_t) noexcept {}
-  template <class From = T>
-  requires(!std::same_as<std::remove_cvref_t<From>, Nullable> && !std::is_null_pointer_v<std::remove_cvref_t<From>> &&
-           std::is_convertible_v<From, T>) Nullable(From&& value)
+  template <detail::ValueFor<T, Nullable> From = T>
+  Nullable(From&& value)  // NOLINT(bugprone-forwarding-reference-overload)
       : value_(std::in_place, std::forward<From>(value)) {}
 
   [[nodiscard]] bool is_null() const noexcept { return !value_; }
@@ -71,10 +85,8 @@ requires std::is_scalar_v<T>
 class Required<T> {
  public:
   Required() = delete;
-  template <class From>
-  requires std::same_as<From, T> ||(detail::WholeNumber<From> && (detail::WholeNumber<T> || std::floating_point<T>)) ||
-      (std::floating_point<From> && std::floating_point<T>)constexpr Required(From value) noexcept
-      : value_(static_cast<T>(value)) {}
+  template <detail::ScalarFor<T> From>
+  constexpr Required(From value) noexcept : value_(static_cast<T>(value)) {}
   constexpr Required(detail::Blank /*any*/) noexcept : value_() {}
 
   constexpr operator const T&() const noexcept { return value_; }

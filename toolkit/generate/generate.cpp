@@ -221,7 +221,7 @@ GeneratedHeader make_header(const Snapshot& contract, const GenerateOptions& opt
   require_namespace(outer);
   GeneratedHeader header;
   // The stored form has every list and key in order, so that the order in which a server sent them does not matter.
-  const Json stored = Json::parse(contract.dump(), {.max_depth = ParseOptions().max_depth + 8});
+  const Json stored = Json::parse(contract.dump());
   std::vector<Entry> entries = chosen_entries(stored, options.only, header.warnings);
   name_entries(entries, header.warnings);
   header.methods = entries.size();

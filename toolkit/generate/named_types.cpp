@@ -85,6 +85,7 @@ CppType TypeBuilder::enum_type(const std::set<std::string>& values, const Place&
   if (name.empty()) {
     name = unused_name(place);
     std::vector<NameRequest> requests;
+    requests.reserve(values.size());
     for (const std::string& value : values) requests.push_back({snake_case(value), value});
     const std::vector<std::string> names = distinct_names(requests, report_.warnings);
     std::vector<std::pair<std::string, std::string>> enumerators;
@@ -154,7 +155,7 @@ std::vector<std::string> TypeBuilder::add_members(Struct& type, const Variant& o
 
   // zod writes a schema out once, and refers to it from its other places. Its type is named where it is written out, so
   // that a new member which refers to it renames nothing.
-  std::ranges::stable_partition(requests, [&](const NameRequest& request) {
+  std::stable_partition(requests.begin(), requests.end(), [&](const NameRequest& request) {
     const auto refers = [](const Json* schema) { return contract::mentions(*schema, {"$ref"}); };
     return std::ranges::none_of(object.member(request.original), refers);
   });

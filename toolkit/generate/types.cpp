@@ -53,7 +53,7 @@ CppType union_of(const std::vector<CppType>& types) {
   for (CppType& type : distinct)
     if (type.text == json_type && type.why_untyped == any_members) type.text = "std::map<std::string, parley::Json>";
   // The first alternative that fits is taken, and `Json` fits anything.
-  std::ranges::stable_partition(distinct, [](const CppType& type) { return type.text != json_type; });
+  std::stable_partition(distinct.begin(), distinct.end(), [](const CppType& type) { return type.text != json_type; });
   return instance("std::variant<", distinct);
 }
 
