@@ -39,6 +39,8 @@ std::span<const Command> commands() {
        "fuzz --seed 1 -o findings.json -- ./server"},
       {"run", "FILE", 1, 1, "Run a scenario of calls and expectations", run_command,
        "run smoke.json --url http://127.0.0.1:8000/mcp -- ./server --port 8000"},
+      {"serve", "[CONTRACT.json|RECORDING]", 0, 1, "Be a server on stdio: a contract, a recording, or a real one",
+       serve_command, "serve --record session.jsonl -- ./server"},
       {"login", "", 0, 0, "Authorize in a browser, and keep the tokens", login_command,
        "login --url https://example.com/mcp"},
       {"logout", "", 0, 0, "Delete the server's tokens, and revoke them", logout_command,

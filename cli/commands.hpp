@@ -74,6 +74,8 @@ Snapshot server_contract(Target& target);
 Exit generate_command(const Invocation& given, Target& target);
 // fuzz.cpp
 Exit fuzz_command(const Invocation& given, Target& target);
+// serve.cpp
+Exit serve_command(const Invocation& given, Target& target);
 // run.cpp
 Exit run_command(const Invocation& given, Target& target);
 // shell.cpp, completion.cpp and manual.cpp

@@ -18,9 +18,11 @@ struct NamedFile {
 };
 
 std::vector<NamedFile> inputs_of(const Invocation& given) {
-  std::vector<NamedFile> inputs{{"--config", given.config}, {"--replay", given.replay}};
+  std::vector<NamedFile> inputs{
+      {"--config", given.config}, {"--replay", given.replay}, {"--accept-file", given.accept_file}};
   if (given.arguments.starts_with('@')) inputs.push_back({"--args", given.arguments.substr(1)});
-  if (given.command->run == diff_command || given.command->run == generate_command || given.command->run == run_command)
+  if (given.command->run == diff_command || given.command->run == generate_command ||
+      given.command->run == serve_command || given.command->run == run_command)
     for (const std::string& path : given.operands) inputs.push_back({std::string(given.command->name), path});
   return inputs;
 }

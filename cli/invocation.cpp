@@ -27,6 +27,7 @@ void add_server_options(CLI::App& app, Invocation& given) {
   app.add_option("--config", given.config, "Take the server from this mcp.json")->type_name("FILE");
   app.add_option("--server", given.server, "Its name there, if there are several")->type_name("NAME");
   app.add_option("--replay", given.replay, "Answer from a recording, with no server")->type_name("FILE");
+  add_repeatable(app, "--ignore-argument", given.ignored_arguments, "NAME", "Match a recording whatever this holds");
   add_repeatable(app, "-e,--env", given.env, "NAME[=VALUE]", "Set a variable for the program, or pass on ours");
   app.add_flag("--inherit-env", given.inherit_env, "Pass on the whole environment");
   app.add_option("--cwd", given.cwd, "Start the program in this folder")->type_name("DIR");
@@ -81,6 +82,12 @@ void add_command_options(CLI::App& app, Invocation& given) {
       ->type_name("FILE");
   app.add_option("--junit", given.junit, "diff, check, run, fuzz: also write a JUnit report")->type_name("FILE");
   app.add_flag("--exact", given.exact, "diff: fail on any change");
+  app.add_option("--format", given.format, "diff: print the changes in this form")->type_name("text|markdown");
+  add_repeatable(app, "--accept", given.accept, "ID[=REASON]", "diff, check: let this change or finding pass");
+  app.add_option("--accept-file", given.accept_file, "diff, check: the same for each in this file")->type_name("FILE");
+  app.add_option("--max-items", given.max_items, "check: try this many resources, templates and prompts")
+      ->check(CLI::Range(0, 1'000'000'000).description(""))
+      ->type_name("N");
   add_repeatable(app, "--call", given.calls, "TOOL[=JSON]", "check: also call this tool");
   app.add_option("--namespace", given.namespace_name, "generate: the header's namespace")->type_name("NAME");
   add_repeatable(app, "--only", given.only, "GLOB", "generate: only the tools, prompts and templates that match");
@@ -179,6 +186,8 @@ void check_fit(const Invocation& given, bool in_shell) {
         (lacks_server && given.operands.size() > command.most ? ". A server's command line goes after --" : ""));
   }
   if (given.targets() > 1) throw UsageError("give only one of -- PROGRAM, --url, --config and --replay");
+  if (!given.ignored_arguments.empty() && given.replay.empty() && (name != "serve" || given.operands.empty()))
+    throw UsageError("--ignore-argument needs a recording: --replay FILE or serve FILE");
   if (!given.server.empty() && given.config.empty()) throw UsageError("--server needs --config FILE");
   if (given.all && given.config.empty()) throw UsageError("--all needs --config FILE");
   if (given.json && given.save == "-") throw UsageError("--json and -o - would both write to stdout");

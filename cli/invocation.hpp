@@ -23,6 +23,7 @@ struct Invocation {
   std::string server{};
   bool all = false;
   std::string replay{};
+  std::vector<std::string> ignored_arguments{};
   std::vector<std::string> env{};
   bool inherit_env = false;
   std::string cwd{};
@@ -46,9 +47,13 @@ struct Invocation {
   std::string save{};
   std::string junit{};
   bool exact = false;
+  std::string format{};
+  std::vector<std::string> accept{};
+  std::string accept_file{};
   std::vector<std::string> calls{};
   std::string namespace_name{};
   std::vector<std::string> only{};
+  std::optional<std::size_t> max_items{};
   std::size_t count = 0;
   std::string client_id{};
   std::string issuer{};

@@ -88,7 +88,8 @@ const Endpoint& Target::endpoint() {
     throw UsageError("name a server: -- PROGRAM [ARG...], --url URL, --config FILE or --replay FILE");
   answers_->replace(given_.answers);
   server_ = server_config(given_);
-  Endpoint endpoint = given_.replay.empty() ? server_.endpoint() : replay(Recording::load(given_.replay));
+  Endpoint endpoint =
+      given_.replay.empty() ? server_.endpoint() : replay(Recording::load(given_.replay), {given_.ignored_arguments});
   set_secrets(endpoint.secrets);
   connections_ = std::make_shared<Connections>();
   if (!given_.program.empty() && !given_.url.empty()) start_program(endpoint.secrets);

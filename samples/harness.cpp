@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <cstdlib>
+#include <parley/check.hpp>
 #include <parley/diff.hpp>
 #include <parley/parley.hpp>
 #include <parley/testing/snapshot_server.hpp>
@@ -28,6 +29,20 @@ TEST_CASE("negotiation: the server keeps the contract in its snapshot") {
   if (std::getenv("UPDATE_SNAPSHOT") != nullptr) now.save(SAMPLE_SNAPSHOT);
   const parley::Diff changes = parley::diff(parley::Snapshot::load(SAMPLE_SNAPSHOT), now);
   CHECK_MESSAGE(changes.compatible(), changes.text());
+}
+
+TEST_CASE("honesty: the server does what it declares") {
+  parley::CheckReport report = parley::check(our_server(), {.calls = {{"add", {{"a", 1}, {"b", 2}}}}});
+  report.accept({{"served_but_not_declared:logging/setLevel", "The library that it is built on always serves this"}});
+  CHECK_MESSAGE(report.passed(), report.json());
+}
+
+TEST_CASE("a fake made from the snapshot catches a client's mistakes") {
+  parley::testing::FakeServer fake = parley::testing::fake_server(parley::Snapshot::load(SAMPLE_SNAPSHOT));
+  fake.on_tool("add", [](const parley::testing::FakeRequest& call) { call.reply_text("3"); });
+  const parley::Client client = parley::connect(fake.endpoint());
+  CHECK(client.tools().call("add", {{"a", 1}, {"b", 2}}).text() == "3");
+  CHECK_THROWS_AS(client.tools().call("add", {{"a", 1}, {"c", 2}}), parley::RpcError);
 }
 
 TEST_CASE("skew: older clients still work with today's server") {

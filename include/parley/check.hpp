@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "parley/client.hpp"
+#include "parley/waivers.hpp"
 
 namespace parley {
 
@@ -18,24 +21,40 @@ struct TrialCall {
 /// Options of `check`.
 struct CheckOptions {
   std::optional<Revision> revision{};           ///< Check only this one.
-  std::vector<TrialCall> calls{};               ///< Made once on each connection. No other tool is called.
+  std::vector<TrialCall> calls{};               ///< Each is made once in all. No other tool is called.
   Duration timeout = std::chrono::seconds(10);  ///< For each request.
   std::stop_token stop{};                       ///< Ends the check with a `CancelledError`.
   /// For each connection. The check chooses the revision and handlers, and takes the diagnostics.
   ClientOptions client{};
+  std::size_t max_items = 100;  ///< How many resources are read, and as many templates and prompts.
 };
+
+/// How much a finding matters. Worse ones compare greater.
+enum class Severity : std::uint8_t {
+  note,     ///< No fault of the server's under the protocol.
+  warning,  ///< A fault that clients get past.
+  error,    ///< It fails the check.
+};
+constexpr std::array<std::string_view, 3> names(Severity /*any*/) { return {"note", "warning", "error"}; }
 
 /// One way in which a server is not what it says.
 struct Finding {
-  /// The name of a `DiagnosticKind`, or "served_but_not_declared", "unknown_method", "invalid_schema", "invalid_result"
-  /// or "request_failed".
+  /// The name of a `DiagnosticKind`, or "served_but_not_declared", "unknown_method", "invalid_schema",
+  /// "invalid_result", "request_failed", "model_api" or "not_tried".
   std::string rule{};
   std::string message{};
+  Severity severity = Severity::error;
+  /// The rule, with what it is about if that has a name, as in `invalid_result:prompts.greet`. A waiver names this.
+  std::string id{};
+  std::optional<std::string> accepted{};  ///< The reason, if a waiver lets it pass.
 
   friend bool operator==(const Finding&, const Finding&) = default;
   void fields(auto& field) {
     field("rule", rule);
     field("message", message);
+    field("severity", severity);
+    field("id", id);
+    field("accepted", accepted);
   }
 };
 
@@ -53,11 +72,15 @@ struct CheckRun {
 
 /// What `check` found. A plain value.
 struct CheckReport {
-  std::vector<CheckRun> runs{};  ///< The newest revision first.
+  std::vector<CheckRun> runs{};         ///< The newest revision first.
+  std::vector<Waiver> stale_waivers{};  ///< Those given to `accept` that match no finding.
 
-  /// The findings of all runs, each once.
+  /// Lets the findings pass that these name.
+  CheckReport& accept(const std::vector<Waiver>& waivers);
+  /// The findings of all runs, each once, the worst first.
   [[nodiscard]] std::vector<Finding> findings() const;
-  [[nodiscard]] bool passed() const { return findings().empty(); }
+  /// Whether every finding of this severity or worse is accepted.
+  [[nodiscard]] bool passed(Severity failing = Severity::error) const;
   [[nodiscard]] Json json() const;
 };
 

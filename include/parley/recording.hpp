@@ -22,11 +22,26 @@ struct RecordOptions {
   bool detect_secrets = true;
 };
 
+/// How a replay matches requests.
+struct ReplayOptions {
+  /// Names that do not count at any depth of a tool's or prompt's arguments, such as "timestamp".
+  std::vector<std::string> ignored_arguments{};
+};
+
+/// A request in a recording, and the server's reply, which is null if there was none. Both are whole messages.
+struct RecordedRequest {
+  Json request{};
+  Json reply = nullptr;
+};
+
 /// The messages of one or more connections, held in memory. Copies share them, and every method is safe from any
 /// thread.
 class Recording {
  public:
   Recording();
+
+  /// The client's requests so far, connection by connection.
+  [[nodiscard]] std::vector<RecordedRequest> requests() const;
 
   /// Versioned text, with one JSON value a line.
   [[nodiscard]] std::string dump() const;
@@ -39,7 +54,7 @@ class Recording {
 
  private:
   friend Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions options);
-  friend Endpoint replay(const Recording& recording);
+  friend Endpoint replay(const Recording& recording, const ReplayOptions& options);
   std::shared_ptr<internal::EventLog> log_;
 };
 
@@ -49,6 +64,7 @@ Endpoint record(Endpoint endpoint, const Recording& recording, RecordOptions opt
 /// An endpoint that answers from what has been recorded so far, at once and with no server. Its connections take the
 /// recorded ones in turn. Requests may come in any order; one that was not recorded fails with a `UsageError` that
 /// shows the nearest that was.
-Endpoint replay(const Recording& recording);
+Endpoint replay(const Recording& recording, const ReplayOptions& options);
+inline Endpoint replay(const Recording& recording) { return replay(recording, {}); }
 
 }  // namespace parley

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +21,12 @@ struct Snapshot {
   std::vector<Resource> resources{};
   std::vector<ResourceTemplate> templates{};
   std::vector<Prompt> prompts{};
+  /// The oldest revision that the server accepts too, as `find_oldest_revision` gives it. Without it, a server with the
+  /// `initialize` handshake is taken to accept them all, and any other only its own.
+  std::optional<Revision> oldest_revision{};
+
+  /// The same contract with "[redacted]" in place of these secrets.
+  [[nodiscard]] Snapshot redacted(const Secrets& secrets) const;
 
   /// The versioned file format, with every list sorted and without resources' sizes and times.
   [[nodiscard]] Json json() const;
@@ -33,8 +40,14 @@ struct Snapshot {
   static Snapshot load(const std::string& path);
 };
 
-/// Lists everything that the server declared, past the cache, and calls no tool. Blocks; safe from any thread.
+/// Lists everything that the server declared, past the cache and without the endpoint's secrets, and calls no tool.
+/// Throws `ProtocolError` if the lists differ each time. Blocks; safe from any thread.
 Snapshot snapshot(const Client& client, CallOptions options = {});
+
+/// Connects with each revision before `newest`, the oldest first, until the server accepts one. Gives `newest` if it
+/// accepts none, and nothing if the endpoint cannot tell, as a replay may not. Blocks; safe from any thread.
+std::optional<Revision> find_oldest_revision(const Endpoint& endpoint, Revision newest,
+                                             const ClientOptions& options = {}, const std::stop_token& stop = {});
 
 /// Handlers that make a client declare the elicitation, sampling and roots in `capabilities`, an object such as
 /// `Snapshot::client_capabilities`. They decline every question, refuse to sample, and have no roots.

@@ -151,7 +151,7 @@ TEST_CASE("JUnit reports are well-formed whatever the server sends") {
   CHECK(run_against_server({"diff", folder / "old.json", "--junit", report}).code == 1);
   CHECK_CONTAINS(from_report(report, "string(//testcase[failure]/@name)"), "<&\\\"]]>");
   CHECK(run_against_server({"check", "--junit", report}, {"", "hostile"}).code == 1);
-  CHECK(from_report(report, "concat(count(//failure), ' ', count(//skipped), ' ', /testsuites/@failures)") == "2 8 2");
+  CHECK(from_report(report, "concat(count(//failure), ' ', count(//skipped), ' ', /testsuites/@failures)") == "1 8 1");
 
   write_file(folder / "steps.json",
              R"([{"call": "refuse"}, {"call": "awkward", "expect": {"text": ""}}, {"call": "echo"}])");

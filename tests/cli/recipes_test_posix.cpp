@@ -1,3 +1,6 @@
+#include <cstdlib>
+#include <list>
+
 #include "tests/cli/process.hpp"
 #include "tests/support/peers.hpp"
 
@@ -18,6 +21,7 @@ std::string documented_block(std::string_view heading, const std::string& langua
 TEST_CASE("the manual's CI recipe passes for a sound server, and fails for one that lost a tool") {
   const TempFolder folder;
   write_file(folder / "smoke.json", documented_block("## A CI recipe", "json"));
+  write_file(folder / "accept.json", R"({"parleyAccept": 1})");
   const auto run_recipe = [&](const std::string& script, const char* server) {
     std::filesystem::remove(folder / "my-server");
     std::filesystem::create_symlink(program_path(server), folder / "my-server");
@@ -30,6 +34,63 @@ TEST_CASE("the manual's CI recipe passes for a sound server, and fails for one t
     CHECK_CONTAINS(read_file(folder / "reports" / report), "failures=\"0\"");
   CHECK(run_recipe(documented_block("## A CI recipe", "sh"), "cli-test-server").code == 1);
   CHECK_CONTAINS(read_file(folder / "reports/diff.xml"), "tools.add: the tool was removed");
+}
+
+TEST_CASE("the manual's CI recipe is green on an empty FastMCP server, and red on each planted fault" *
+          doctest::skip(std::getenv("PARLEY_TEST_PYTHON") == nullptr)) {
+  const TempFolder folder;
+  write_file(folder / "my-server", "#!/bin/sh\nexec '" + std::string(std::getenv("PARLEY_TEST_PYTHON")) + "' '" +
+                                       source_path("tests/peers/fastmcp_planted.py").string() + "' \"$(cat fault)\"\n");
+  std::filesystem::permissions(folder / "my-server", std::filesystem::perms::owner_all);
+  write_file(folder / "smoke.json", documented_block("## A CI recipe", "json"));
+  write_file(folder / "accept.json", R"({"parleyAccept": 1})");
+  const std::string take_snapshot = documented_block("## A CI recipe", "console").substr(2);
+  const std::string recipe = documented_block("## A CI recipe", "sh");
+  // Each works in a copy of the folder, so that they can run at once.
+  const auto in_copy = [&](const std::string& fault, const std::string& script) {
+    return Words{
+        "sh",
+        "-ec",
+        R"(cd "$0"; PATH="$1:$PATH"; mkdir "$2"; cp my-server *.json "$2"; cd "$2"; echo "$2" >fault; )" + script,
+        folder.path(),
+        program_path(""),
+        fault};
+  };
+  Process empty(in_copy("empty", R"(echo '[{"require": "tools"}]' >smoke.json; )" + take_snapshot + recipe));
+  REQUIRE(Process(in_copy("sound", take_snapshot + "cp contract.json ..; parley run smoke.json -- ./my-server"))
+              .finish()
+              .code == 0);
+
+  // Python is slow to start, so a fault gets only the line that should catch it, on one revision.
+  struct Planted {
+    const char* fault;
+    std::string command;
+    const char* report;
+    const char* options = "";
+  };
+  const std::vector<Planted> faults = {
+      {"renamed-tool", "diff", "the tool was removed"},
+      {"new-default", "diff", "tools.add.input.rounded"},
+      {"wrong-answer", "run", "-1"},
+      {"flat-prompt", "check", "invalid_result:prompts.greet"},
+      {"json-block", "check", "invalid_result:tools.add", R"( --call 'add={"a":1,"b":2}')"},
+      {"unreadable-resource", "check", "note://tomorrow"},
+      {"banner", "check", "Listening"}};
+  std::list<Process> runs;
+  for (const Planted& planted : faults) {
+    const std::size_t start = recipe.find("parley " + planted.command);
+    const std::string line = recipe.substr(start, recipe.find(" -- ", start) - start);
+    runs.emplace_back(
+        in_copy(planted.fault, "mkdir reports; " + line + planted.options + " --revision 2025-11-25 -- ./my-server"));
+  }
+  for (const Planted& planted : faults) {
+    const Ended ended = runs.front().finish();
+    runs.pop_front();
+    CHECK_MESSAGE(ended.code == 1, std::string(planted.fault), ended.err);
+    CHECK_CONTAINS(ended.out, planted.report);
+  }
+  const Ended green = empty.finish();
+  CHECK_MESSAGE(green.code == 0, green.out, green.err);
 }
 
 TEST_CASE("a session recorded against server-everything replays with Node absent") {

@@ -3,33 +3,73 @@
 #include <algorithm>
 
 #include "client/base/text.hpp"
-#include "parley/schema.hpp"
+#include "parley/uri_template.hpp"
+#include "toolkit/contract/schema_diff.hpp"
 
 namespace parley::internal::contract {
 namespace {
 
 constexpr std::string_view made_up_name = "parley-check-no-such-thing";
+/// Arguments are strings, which a server may go on to read as a number, a boolean or JSON. This is each of those.
+constexpr std::string_view made_up_value = "1";
+
+/// A request for one resource, template or prompt.
+struct Trial {
+  std::string name;
+  Json params;
+  bool made_up = false;  ///< It has values of ours, which the server may refuse.
+};
+
+Trial trial_of(const Resource& resource) { return {resource.uri, {{"uri", resource.uri}}}; }
+
+Trial trial_of(const ResourceTemplate& family) {
+  Json variables;
+  // The literal parts become variables too, which the template never asks for.
+  for (const std::string_view name : split(family.uri_template, "{}+#/;?&,*:")) {
+    variables.set(name, made_up_value);
+    if (name.starts_with('.')) variables.set(name.substr(1), made_up_value);
+  }
+  return {family.uri_template, {{"uri", expand_uri_template(family.uri_template, variables)}}, true};
+}
+
+Trial trial_of(const Prompt& prompt) {
+  Json arguments;
+  for (const PromptArgument& argument : prompt.arguments)
+    if (argument.required) arguments.set(argument.name, made_up_value);
+  Trial trial{prompt.name, {{"name", prompt.name}}, !arguments.empty()};
+  if (trial.made_up) trial.params.set("arguments", arguments);
+  return trial;
+}
+
+std::string rpc_failure(std::string_view method, const RpcError& error) {
+  return concat(method, " failed with ", std::to_string(error.code()), ": ", in_quotes(error.message()));
+}
 
 class Audit {
  public:
-  Audit(const Client& client, const CheckOptions& options, FindingList& findings)
+  Audit(const Client& client, const CheckOptions& options, CheckProgress& progress, FindingList& findings)
       : client_(client),
         server_(client.server()),
+        progress_(progress),
         findings_(findings),
-        call_{.timeout = options.timeout, .stop = options.stop, .bypass_cache = true} {}
+        call_{.timeout = options.timeout, .stop = options.stop, .bypass_cache = true},
+        max_items_(options.max_items) {}
 
-  void run(const std::vector<TrialCall>& calls, CheckRun& run) {
+  void run(CheckRun& run) {
     probe(Action::ping, {}, [&] { client_.ping(call_); });
     probe(Action::list_tools, {}, [&] { tools_ = client_.tools().list(call_); });
     probe(Action::list_resources, {}, [&] { resources_ = client_.resources().list(call_); });
-    probe(Action::list_templates, {}, [&] { client_.resources().templates(call_); });
+    probe(Action::list_templates, {}, [&] { templates_ = client_.resources().templates(call_); });
     probe(Action::list_prompts, {}, [&] { prompts_ = client_.prompts().list(call_); });
-    for (const Tool& tool : tools_) schemas(tool);
-    probe_items();
+    for (const Tool& tool : tools_) inspect_tool(tool, server_.revision, findings_);
+    try_each("resources", Action::read_resource, resources_);
+    try_each("prompts", Action::get_prompt, prompts_);
+    try_templates();
+    probe_completion();
     probe_subscriptions();
     probe(Action::set_log_level, {{"level", "error"}});
     probe(Action::get_task, {{"taskId", made_up_name}});
-    for (const TrialCall& call : calls) try_tool(call);
+    make_calls(run.declares_everything);
     // Last, because some servers die of it.
     unknown_method();
     run.capabilities = server_.capabilities.json();
@@ -39,27 +79,41 @@ class Audit {
   }
 
  private:
-  /// Runs a request. Gives the server's error, if it sent one; any other failure becomes a finding.
-  std::optional<RpcError> attempt(std::string_view what, const std::function<void()>& request, bool& succeeded) {
-    succeeded = false;
+  struct Outcome {
+    bool succeeded = false;
+    std::optional<RpcError> error{};  ///< The server's, if it sent one.
+  };
+
+  void fault(std::string_view rule, std::string_view subject, std::string_view message) {
+    findings_.add(Severity::error, rule, subject, message);
+  }
+
+  /// Runs a request. Any failure but the server's own error becomes a finding.
+  Outcome attempt(std::string_view subject, std::string_view what, const std::function<void()>& request) {
     if (lost_) return {};
     try {
       request();
-      succeeded = true;
+      return {.succeeded = true};
     } catch (const RpcError& error) {
-      return error;
+      return {.error = error};
     } catch (const ValidationError& error) {
       if (!error.result()) throw;
-      findings_.add("invalid_result", error.what());
+      fault("invalid_result", subject, error.what());
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::cancelled || error.kind() == ErrorKind::usage ||
           error.kind() == ErrorKind::authorization)
         throw;
-      findings_.add("request_failed", error.kind() == ErrorKind::timeout ? concat(what, " was not answered in time")
-                                                                         : concat(what, " failed: ", error.what()));
+      fault("request_failed", subject,
+            error.kind() == ErrorKind::timeout ? concat(what, " was not answered in time")
+                                               : concat(what, " failed: ", error.what()));
       lost_ = !client_.connected();
     }
     return {};
+  }
+
+  void not_served(const Method& method) {
+    fault("declared_but_not_served", method.name,
+          concat(method.capability, " is declared, but ", method.name, " is not served"));
   }
 
   /// Holds one row of the method table against the server. With `through_facade`, which is used when the capability was
@@ -71,25 +125,77 @@ class Audit {
     // What has no capability is either required, as ping is, or may be left out.
     if (method->capability.empty() && !through_facade) return;
     const bool must_succeed = declared && through_facade;
-    bool served = false;
     const std::function<void()> raw = [&] { client_.request(method->name, params, {.call = call_}); };
-    const auto error = attempt(method->name, must_succeed ? through_facade : raw, served);
+    const auto [served, error] = attempt(method->name, method->name, must_succeed ? through_facade : raw);
     if (served && !declared) {
-      findings_.add("served_but_not_declared",
-                    concat(method->name, " is served, but ", method->capability, " is not declared"));
+      fault("served_but_not_declared", method->name,
+            concat(method->name, " is served, but ", method->capability, " is not declared"));
     } else if (error && error->code() == rpc_code::method_not_found && declared && !method->capability.empty()) {
-      findings_.add("declared_but_not_served",
-                    concat(method->capability, " is declared, but ", method->name, " is not served"));
+      not_served(*method);
     } else if (error && must_succeed) {
-      findings_.add("request_failed", concat(method->name, " failed with ", std::to_string(error->code()), ": ",
-                                             in_quotes(error->message())));
+      fault("request_failed", method->name, rpc_failure(method->name, *error));
     }
   }
 
-  /// Only what was listed is asked for, because some servers give -32601 for an unknown name.
-  void probe_items() {
-    if (!resources_.empty()) probe(Action::read_resource, {{"uri", resources_.front().uri}});
-    if (!prompts_.empty()) probe(Action::get_prompt, {{"name", prompts_.front().name}});
+  /// Tries what no earlier connection has, and the first entry on every one.
+  template <class Item>
+  void try_each(std::string_view kind, Action action, const std::vector<Item>& items) {
+    std::set<std::string>& tried = progress_.tried[{kind, is_modern(server_.revision)}];
+    for (const Item& item : items) {
+      const Trial trial = trial_of(item);
+      if (tried.contains(trial.name)) {
+        if (&item == items.data()) try_one(action, trial);
+      } else if (tried.size() >= max_items_) {
+        findings_.add(Severity::note, "not_tried", kind,
+                      concat("only ", std::to_string(max_items_), " of ", std::to_string(items.size()), " ", kind,
+                             " were tried"));
+      } else if (try_one(action, trial)) {
+        tried.insert(trial.name);
+      }
+    }
+  }
+
+  /// False if it is worth trying on another connection.
+  bool try_one(Action action, const Trial& trial) {
+    if (lost_) return false;
+    const Method& method = *find_method(action, server_.revision);
+    const std::string subject = subject_of(method.name, trial.params);
+    std::optional<RpcError> error;
+    try {
+      error = attempt(subject, method.name, [&] { client_.request(method.name, trial.params, {.call = call_}); }).error;
+    } catch (const UsageError& unsent) {
+      // A recording may lack it.
+      findings_.add(Severity::note, "not_tried", subject, unsent.what());
+    }
+    if (!error) return true;
+    if (error->code() == rpc_code::missing_client_capability) return false;
+    if (trial.made_up) {
+      // Most templates have no resource for a made-up value, which is worth no words.
+      if (action == Action::read_resource) return true;
+      findings_.add(Severity::note, "not_tried", subject, "with made-up values, " + rpc_failure(method.name, *error));
+    } else if (error->code() == rpc_code::method_not_found) {
+      not_served(method);
+    } else {
+      fault("request_failed", subject, rpc_failure(method.name, *error));
+    }
+    return true;
+  }
+
+  void try_templates() {
+    std::erase_if(templates_, [&](const ResourceTemplate& family) {
+      try {
+        trial_of(family);
+        return false;
+      } catch (const UsageError& malformed) {
+        fault("invalid_result", member_path("templates", family.uri_template), malformed.what());
+        return true;
+      }
+    });
+    try_each("templates", Action::read_resource, templates_);
+  }
+
+  /// Only what was listed is asked for, if anything was, because some servers give -32601 for an unknown name.
+  void probe_completion() {
     const auto prompt = std::ranges::find_if(prompts_, [](const Prompt& each) { return !each.arguments.empty(); });
     const bool real = prompt != prompts_.end();
     probe(Action::complete,
@@ -120,74 +226,61 @@ class Audit {
       });
   }
 
-  void schemas(const Tool& tool) {
-    const auto inspect = [&](std::string_view name, const Json& schema, bool must_be_object) {
-      const std::string subject = concat("the ", name, " of tool ", in_quotes(tool.name));
-      if (must_be_object && schema["type"] != "object")
-        findings_.add("invalid_schema", subject + " lacks \"type\": \"object\"");
-      for (const auto& [pointer, message] : Schema(schema).problems())
-        findings_.add("invalid_schema", concat(subject, ": ", pointer.empty() ? "it" : pointer, " ", message));
-    };
-    inspect("inputSchema", tool.input_schema, true);
-    if (tool.output_schema) inspect("outputSchema", *tool.output_schema, !is_modern(server_.revision));
+  /// Each call is made on the first connection that lists its tool. No later one offers more than one that declares
+  /// everything, so there the rest are made too.
+  void make_calls(bool declares_everything) {
+    for (const TrialCall& call : std::exchange(progress_.calls_left, {})) {
+      const bool listed = std::ranges::find(tools_, call.tool, &Tool::name) != tools_.end();
+      if (!lost_ && (listed || declares_everything)) {
+        try_tool(call);
+      } else {
+        progress_.calls_left.push_back(call);
+      }
+    }
   }
 
   void try_tool(const TrialCall& trial) {
+    const std::string subject = member_path("tools", trial.tool);
     const std::string what = concat("calling ", in_quotes(trial.tool));
     CallOptions options = call_;
     options.check_arguments = false;
     options.check_result = true;
-    bool succeeded = false;
     const auto call = [&] {
       if (const ToolResult result = client_.tools().call(trial.tool, trial.arguments, options); result.is_error)
-        findings_.add("request_failed", concat(what, " gave an error: ", in_quotes(result.text())));
+        fault("request_failed", subject, concat(what, " gave an error: ", in_quotes(result.text())));
     };
-    if (const auto error = attempt(what, call, succeeded))
-      findings_.add("request_failed", concat(what, " failed: ", error->what()));
+    if (const auto error = attempt(subject, what, call).error)
+      fault("request_failed", subject, concat(what, " failed: ", error->what()));
   }
 
   void unknown_method() {
-    bool served = false;
-    const auto error = attempt(
-        "an unknown method", [&] { client_.request(concat("parley/", made_up_name), {}, {.call = call_}); }, served);
-    if (served || (error && error->code() != rpc_code::method_not_found))
-      findings_.add("unknown_method", concat("an unknown method got ",
-                                             error ? std::to_string(error->code()) : "a result", ", not -32601"));
+    const auto request = [&] { client_.request(concat("parley/", made_up_name), {}, {.call = call_}); };
+    const auto [served, error] = attempt("unknown_method", "an unknown method", request);
+    if (served) fault("unknown_method", {}, "an unknown method got a result, not -32601");
+    // The code is the SDK's choice, and a client sees a failure either way.
+    if (error && error->code() != rpc_code::method_not_found)
+      findings_.add(Severity::warning, "unknown_method", {},
+                    concat("an unknown method got ", std::to_string(error->code()), ", not -32601"));
   }
 
   const Client& client_;
   ServerDescription server_;
+  CheckProgress& progress_;
   FindingList& findings_;
   CallOptions call_;
+  std::size_t max_items_;
   std::vector<Tool> tools_;
   std::vector<Resource> resources_;
+  std::vector<ResourceTemplate> templates_;
   std::vector<Prompt> prompts_;
   bool lost_ = false;
 };
 
 }  // namespace
 
-void FindingList::add(std::string rule, std::string_view message) {
-  const std::lock_guard lock(mutex_);
-  findings_.emplace(std::move(rule), secrets_.redact(message));
-}
-
-void FindingList::add(const Diagnostic& diagnostic) {
-  using enum DiagnosticKind;
-  if (diagnostic.kind != handler_failed && diagnostic.kind != callbacks_dropped)
-    add(from_json<std::string>(to_json(diagnostic.kind)), diagnostic.message);
-}
-
-std::vector<Finding> FindingList::sorted() const {
-  const std::lock_guard lock(mutex_);
-  std::vector<Finding> list;
-  list.reserve(findings_.size());
-  for (const auto& [rule, message] : findings_) list.push_back({rule, message});
-  return list;
-}
-
-void audit(const Client& client, const CheckOptions& options, CheckRun& run, FindingList& findings) {
-  Audit(client, options, findings).run(options.calls, run);
+void audit(const Client& client, const CheckOptions& options, CheckProgress& progress, CheckRun& run,
+           FindingList& findings) {
+  Audit(client, options, progress, findings).run(run);
 }
 
 }  // namespace parley::internal::contract

@@ -1,30 +1,25 @@
 #pragma once
 
-#include <mutex>
 #include <set>
 
-#include "parley/check.hpp"
+#include "parley/recording.hpp"
+#include "toolkit/contract/findings.hpp"
 
 namespace parley::internal::contract {
 
-/// Collects findings from any thread, each once.
-class FindingList {
- public:
-  /// Findings quote the server, so `secrets` are kept out of them.
-  explicit FindingList(const Secrets& secrets = {}) : secrets_(secrets) {}
-
-  void add(std::string rule, std::string_view message);
-  /// Leaves out the kinds that are the client's own trouble.
-  void add(const Diagnostic& diagnostic);
-  [[nodiscard]] std::vector<Finding> sorted() const;
-
- private:
-  Secrets secrets_;
-  mutable std::mutex mutex_;
-  std::set<std::pair<std::string, std::string>> findings_;
+/// What a check has yet to do, carried from each connection to the next.
+struct CheckProgress {
+  std::vector<TrialCall> calls_left{};
+  /// The resources, templates and prompts that were tried, by kind and era: a server has separate code for each era.
+  std::map<std::pair<std::string_view, bool>, std::set<std::string>> tried{};
 };
 
 /// Asks one connected server for everything harmless, declared or not, and holds the answers against what it declared.
-void audit(const Client& client, const CheckOptions& options, CheckRun& run, FindingList& findings);
+void audit(const Client& client, const CheckOptions& options, CheckProgress& progress, CheckRun& run,
+           FindingList& findings);
+
+// inspection.cpp: what needs no request of its own.
+void inspect_tool(const Tool& tool, Revision revision, FindingList& findings);
+void inspect_results(const Recording& session, Revision revision, FindingList& findings);
 
 }  // namespace parley::internal::contract

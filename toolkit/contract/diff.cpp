@@ -5,6 +5,7 @@
 
 #include "client/base/text.hpp"
 #include "toolkit/contract/schema_diff.hpp"
+#include "toolkit/contract/waivers.hpp"
 
 namespace parley {
 namespace internal::contract {
@@ -21,21 +22,32 @@ std::set<std::string_view> keys_of_both(const Json& before, const Json& after) {
   return keys;
 }
 
+/// Each revision spells the same client differently, so between two only its handlers count.
+bool same_client(const Snapshot& before, const Snapshot& after) {
+  if (before.revision == after.revision) return before.client_capabilities == after.client_capabilities;
+  const auto same = [&](std::string_view key) {
+    return before.client_capabilities.contains(key) == after.client_capabilities.contains(key);
+  };
+  const bool both_can_elicit = std::min(before.revision, after.revision) >= Revision::v2025_06_18;
+  return same("roots") && same("sampling") && (same("elicitation") || !both_can_elicit);
+}
+
 class ContractDiff {
  public:
   std::vector<Change> run(const Snapshot& before, const Snapshot& after) {
     const Json was = before.json();
     const Json is = after.json();
-    if (before.revision != after.revision)
-      add(after.revision < before.revision ? Impact::breaking : Impact::review, "revision",
-          change_sentence("the protocol revision", was["revision"], is["revision"]));
-    if (before.client_capabilities != after.client_capabilities)
+    across_eras_ = is_modern(before.revision) != is_modern(after.revision);
+    if (before.revision != after.revision) revision(before.revision, after.revision, is["oldestRevision"]);
+    if (!same_client(before, after))
       add(Impact::review, "client",
           change_sentence("what the client declared", before.client_capabilities, after.client_capabilities));
     if (before.instructions != after.instructions)
-      add(Impact::safe, "instructions", change_sentence("the text", was["instructions"], is["instructions"]));
+      changes_.push_back(
+          field_change(Impact::safe, "instructions", "instructions", was["instructions"], is["instructions"]));
     other_fields("server", was["server"], is["server"], {"version", "extensions"});
-    capabilities("capabilities", before.capabilities, after.capabilities);
+    capabilities("capabilities", across_eras_ ? Json(before.capabilities).erase("tasks") : before.capabilities,
+                 after.capabilities);
     capabilities("server.extensions", was["server"]["extensions"], is["server"]["extensions"]);
     list("tools", "tool", "name", was["tools"], is["tools"], &ContractDiff::tool);
     list("resources", "resource", "uri", was["resources"], is["resources"], &ContractDiff::resource);
@@ -49,6 +61,21 @@ class ContractDiff {
 
   void add(Impact impact, std::string path, std::string message) {
     changes_.push_back({impact, std::move(path), std::move(message)});
+  }
+
+  /// A newer revision harms nobody while the old one is still accepted.
+  void revision(Revision before, Revision after, const Json& stored_oldest) {
+    const std::string changed = change_sentence("the protocol revision", to_string(before), to_string(after));
+    const std::optional<Revision> oldest = parse_revision(stored_oldest.string_or({}));
+    if (after < before) {
+      add(Impact::breaking, "revision", changed);
+    } else if (oldest > before) {
+      add(Impact::breaking, "revision", changed + ", and the old one is refused");
+    } else if (!oldest && is_modern(after)) {
+      add(Impact::review, "revision", changed + ", and the old one is not known to be accepted");
+    } else {
+      add(Impact::safe, "revision", changed);
+    }
   }
 
   void capabilities(const std::string& parent, const Json& before, const Json& after) {
@@ -97,15 +124,15 @@ class ContractDiff {
       if (is_among(key, handled) || before[key] == after[key]) continue;
       const bool wording = is_among(key, {"name", "title", "description", "icons", "annotations", "websiteUrl"});
       const Impact otherwise = key == "mimeType" ? Impact::breaking : Impact::review;
-      add(wording || before[key].is_null() ? Impact::safe : otherwise, path,
-          change_sentence(key, before[key], after[key]));
+      changes_.push_back(field_change(wording || before[key].is_null() ? Impact::safe : otherwise, path, key,
+                                      before[key], after[key]));
     }
   }
 
   void tool(const std::string& path, const Json& before, const Json& after) {
     other_fields(path, before, after, {"inputSchema", "outputSchema", "annotations", "execution"});
     hints(path + ".annotations", before["annotations"], after["annotations"]);
-    task_support(path + ".execution", before["execution"], after["execution"]);
+    if (!across_eras_) task_support(path + ".execution", before["execution"], after["execution"]);
     diff_schemas(before["inputSchema"], after["inputSchema"], Flow::input, path + ".input", changes_);
     const Json& was = before["outputSchema"];
     const Json& is = after["outputSchema"];
@@ -162,6 +189,7 @@ class ContractDiff {
   }
 
   std::vector<Change> changes_;
+  bool across_eras_ = false;  ///< Modern revisions have no `tasks` capability and no `taskSupport` to compare.
 };
 
 }  // namespace
@@ -178,14 +206,24 @@ Diff diff(const Snapshot& before, const Snapshot& after) {
   return {std::move(changes)};
 }
 
+Diff& Diff::accept(const std::vector<Waiver>& waivers) {
+  internal::contract::WaiverIndex index(waivers);
+  for (Change& change : changes) index.apply(change.path, change.message, change.accepted);
+  for (Waiver& unused : index.unused()) stale_waivers.push_back(std::move(unused));
+  return *this;
+}
+
 bool Diff::compatible() const noexcept {
-  return std::ranges::all_of(changes, [](const Change& change) { return change.impact == Impact::safe; });
+  return std::ranges::all_of(changes,
+                             [](const Change& change) { return change.impact == Impact::safe || change.accepted; });
 }
 
 std::string Diff::text() const {
   std::string lines;
-  for (const auto& [impact, path, message] : changes)
-    lines += internal::concat(to_json(impact).as_string(), " ", path, ": ", message, "\n");
+  for (const Change& change : changes)
+    lines += internal::concat(to_json(change.impact).as_string(), " ", change.path, ": ", change.message,
+                              change.accepted ? " (accepted: " + *change.accepted + ")\n" : "\n");
+  for (const Waiver& waiver : stale_waivers) lines += internal::concat("stale waiver: ", waiver.id, "\n");
   return lines;
 }
 

@@ -23,4 +23,8 @@ Stored load_stored(const std::string& path) {
 /// Throws `UsageError` unless `header[key]` is version 1 of the format called `what`.
 void require_format(const Json& header, std::string_view key, std::string_view what);
 
+/// Throws `UsageError` for a member that `known` lacks, since a misspelt one would have no effect. People may add notes
+/// such as "$comment".
+void refuse_unknown_members(const Json& object, const Json& known, std::string_view what);
+
 }  // namespace parley::internal

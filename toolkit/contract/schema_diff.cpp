@@ -73,6 +73,14 @@ std::string change_sentence(std::string_view what, const Json& before, const Jso
   return concat(name, " changed from ", shown(was), " to ", shown(is));
 }
 
+Change field_change(Impact impact, std::string path, std::string_view field, const Json& before, const Json& after) {
+  Change change{impact, std::move(path), change_sentence(field, before, after)};
+  if (field != "description" && field != "title" && field != "instructions") return change;
+  if (before.is_string()) change.old_text = before.as_string();
+  if (after.is_string()) change.new_text = after.as_string();
+  return change;
+}
+
 void diff_schemas(const Json& before, const Json& after, Flow flow, const std::string& path,
                   std::vector<Change>& changes) {
   if (before != after) SchemaDiff(before, after, flow, changes).run(path);
@@ -139,7 +147,7 @@ void SchemaDiff::compare_notes(const Conjunction& before, const Conjunction& aft
         (std::ranges::any_of(old_values, is_significant) || std::ranges::any_of(is[keyword], is_significant));
     const bool harmless = keyword_named(keyword).treatment == Treatment::note && !new_default;
     allowance_.spend(1);
-    changes_.push_back({harmless ? Impact::safe : Impact::review, path_, change_sentence(keyword, lost, gained)});
+    changes_.push_back(field_change(harmless ? Impact::safe : Impact::review, path_, keyword, lost, gained));
   }
 }
 

@@ -14,6 +14,8 @@ std::string shortened_path(std::string_view path);
 std::string member_path(std::string_view parent, std::string_view name);
 /// "X changed from A to B", or that it was added or removed. Null stands for absent.
 std::string change_sentence(std::string_view what, const Json& before, const Json& after);
+/// A change of one field with that sentence, and with the whole texts if the field is prose.
+Change field_change(Impact impact, std::string path, std::string_view field, const Json& before, const Json& after);
 
 /// Adds the differences in meaning between two schemas to `changes`.
 void diff_schemas(const Json& before, const Json& after, Flow flow, const std::string& path,

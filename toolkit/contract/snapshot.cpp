@@ -96,12 +96,11 @@ std::vector<Item> read_stored_list(const Json& file, std::string_view name, std:
   return items;
 }
 
-/// A misspelt member would drop out of the comparison. People may add notes such as "$comment".
-void refuse_unknown_members(const Json& file) {
-  const Json known = Snapshot{.instructions = ""}.json();
-  for (const auto& member : file.members())
-    if (!known.contains(member.key) && !member.key.starts_with('$') && !member.key.starts_with('_'))
-      throw UsageError(concat(in_quotes(member.key), " is not a member of a snapshot"));
+Revision stored_revision(const Json& file, std::string_view key) {
+  const auto name = read_stored<std::string>(file[key], concat("/", key));
+  const auto known = parse_revision(name);
+  if (!known) throw UsageError(concat("/", key, " is ", in_quotes(name), ", which this Parley does not speak"));
+  return *known;
 }
 
 Json stored_object(const Json& file, std::string_view name) {
@@ -124,6 +123,9 @@ Json Snapshot::json() const {
                {"templates", stored_list(templates, &ResourceTemplate::uri_template)},
                {"prompts", stored_list(prompts, &Prompt::name)}};
   if (instructions) file.set("instructions", *instructions);
+  // Only the exception is written, so that most files are the same whether or not anyone found this out.
+  if (oldest_revision && *oldest_revision != (is_modern(revision) ? revision : all_revisions.front()))
+    file.set("oldestRevision", to_string(*oldest_revision));
   return file;
 }
 
@@ -134,11 +136,8 @@ Snapshot Snapshot::parse(std::string_view text) {
   using namespace internal::contract;
   const Json file = Json::parse(text, {.relaxed = true, .unique_keys = true});
   require_format(file, snapshot_format_key, "snapshot");
-  refuse_unknown_members(file);
-  const auto name = read_stored<std::string>(file["revision"], "/revision");
-  const auto known = parse_revision(name);
-  if (!known) throw UsageError(concat("/revision is ", in_quotes(name), ", which this Parley does not speak"));
-  return {.revision = *known,
+  refuse_unknown_members(file, Snapshot{.instructions = ""}.json().set("oldestRevision", {}), "a snapshot");
+  return {.revision = stored_revision(file, "revision"),
           .server = read_stored<Implementation>(file["server"], "/server"),
           .instructions = read_stored<std::optional<std::string>>(file["instructions"], "/instructions"),
           .capabilities = stored_object(file, "capabilities"),
@@ -146,7 +145,28 @@ Snapshot Snapshot::parse(std::string_view text) {
           .tools = read_stored_list(file, "tools", &Tool::name),
           .resources = read_stored_list(file, "resources", &Resource::uri),
           .templates = read_stored_list(file, "templates", &ResourceTemplate::uri_template),
-          .prompts = read_stored_list(file, "prompts", &Prompt::name)};
+          .prompts = read_stored_list(file, "prompts", &Prompt::name),
+          .oldest_revision =
+              file.contains("oldestRevision") ? std::optional(stored_revision(file, "oldestRevision")) : std::nullopt};
+}
+
+Snapshot Snapshot::redacted(const Secrets& secrets) const {
+  if (secrets.empty()) return *this;
+  const auto without_secrets = [&]<class Part>(Part& part) {
+    const Json exact = to_json(part);
+    if (const Json clean = secrets.redact_json(exact); clean != exact)
+      part = internal::contract::read_stored<Part>(clean, "");
+  };
+  Snapshot clean = *this;
+  without_secrets(clean.server);
+  without_secrets(clean.instructions);
+  without_secrets(clean.capabilities);
+  without_secrets(clean.client_capabilities);
+  without_secrets(clean.tools);
+  without_secrets(clean.resources);
+  without_secrets(clean.templates);
+  without_secrets(clean.prompts);
+  return clean;
 }
 
 void Snapshot::save(const std::string& path) const { replace_file(path, dump()); }

@@ -1,4 +1,7 @@
+#include "client/base/text.hpp"
+#include "parley/diff.hpp"
 #include "parley/snapshot.hpp"
+#include "toolkit/contract/connecting.hpp"
 
 namespace parley {
 namespace {
@@ -13,7 +16,7 @@ Snapshot list_contract(const Client& client, const CallOptions& options) {
     contract.resources = client.resources().list(options);
     contract.templates = client.resources().templates(options);
   }
-  return contract;
+  return contract.redacted(client.secrets());
 }
 
 }  // namespace
@@ -23,10 +26,35 @@ Snapshot snapshot(const Client& client, CallOptions options) {
   constexpr int most_rounds = 5;
   options.bypass_cache = true;
   Snapshot contract = list_contract(client, options);
-  for (int round = 1; round < most_rounds; ++round)
-    if (const Json earlier = std::exchange(contract, list_contract(client, options)).json(); earlier == contract.json())
-      break;
-  return contract;
+  for (int round = 2;; ++round) {
+    const Snapshot earlier = std::exchange(contract, list_contract(client, options));
+    if (earlier.json() == contract.json()) return contract;
+    if (round < most_rounds) continue;
+    const std::vector<Change> changes = diff(earlier, contract).changes;
+    throw ProtocolError(
+        internal::concat("the server's lists differed in each of ", std::to_string(most_rounds),
+                         " rounds, so it has no contract to record",
+                         changes.empty() ? "" : ". Last, " + changes[0].path + ": " + changes[0].message));
+  }
+}
+
+std::optional<Revision> find_oldest_revision(const Endpoint& endpoint, Revision newest, const ClientOptions& options,
+                                             const std::stop_token& stop) {
+  for (const Revision revision : all_revisions) {
+    if (revision == newest) break;
+    ClientOptions pinned = options;
+    pinned.revision = revision;
+    pinned.require.clear();
+    try {
+      internal::contract::connect_until_stopped(endpoint, std::move(pinned), stop).close();
+      return revision;
+    } catch (const UsageError&) {
+      return std::nullopt;
+    } catch (const Error& refusal) {
+      if (refusal.kind() == ErrorKind::cancelled || refusal.kind() == ErrorKind::authorization) throw;
+    }
+  }
+  return newest;
 }
 
 Handlers declining_handlers(const Json& capabilities) {

@@ -5,6 +5,7 @@
 
 #include "client/runtime/loop.hpp"
 #include "parley/meta_keys.hpp"
+#include "toolkit/fake/enforcement.hpp"
 
 namespace parley::testing::detail {
 namespace {
@@ -40,11 +41,19 @@ void run_script(const FakeRequest& request, const internal::Job& script) {
   }
 }
 
+// https://modelcontextprotocol.io/specification/2025-11-25/server/resources#error-handling
+RpcError not_found(const FakeLink& link, std::string_view list, const Json& name) {
+  constexpr std::int64_t legacy_resource_not_found = -32002;
+  const bool own_code = list == "resources" && !link.modern() && !link.enforcer.expired();
+  return {own_code ? legacy_resource_not_found : rpc_code::invalid_params, "Not found: " + name.dump()};
+}
+
 }  // namespace
 
 std::shared_ptr<FakeLink> FakeCore::accept(std::shared_ptr<Receiver> receiver) {
   const std::lock_guard lock(mutex);
-  auto link = std::make_shared<FakeLink>(std::move(receiver), options.revision);
+  auto link = std::make_shared<FakeLink>(std::move(receiver), options.revision,
+                                         options.enforce_contract ? weak_from_this() : std::weak_ptr<FakeCore>());
   std::erase_if(links_, [](const std::weak_ptr<FakeLink>& old) { return old.expired(); });
   links_.push_back(link);
   ++connections;
@@ -69,6 +78,14 @@ void FakeCore::shelve(std::string_view list, std::string_view name, Json definit
   served = std::move(script);
 }
 
+Json FakeCore::definition_of(std::string_view list, const Json& name) {
+  const std::lock_guard lock(mutex);
+  const auto shelf = shelves_.find(list);
+  if (shelf == shelves_.end()) return nullptr;
+  const auto found = shelf->second.by_name.find(name.string_or(""));
+  return found == shelf->second.by_name.end() ? nullptr : shelf->second.definitions[found->second.first];
+}
+
 void FakeCore::receive(const std::shared_ptr<FakeLink>& link, std::string_view text) {
   const Json message = Json::parse(text);
   const FakeRequest request(link, message);
@@ -85,12 +102,16 @@ void FakeCore::receive(const std::shared_ptr<FakeLink>& link, std::string_view t
     const Json answer = !method.empty()              ? request.params()["inputResponses"]["input"]
                         : message.contains("result") ? message["result"]
                                                      : Json{{"error", message["error"]}};
-    return run_script(resumed, [&] { waiting->second(resumed, answer); });
+    run_script(resumed, [&] { waiting->second(resumed, answer); });
+    return;
   }
   if (method.empty() || !message.contains("id")) return;
 
   const std::optional<Fault> fault = take_fault(method);
-  if (!fault) return serve(*link, request);
+  if (!fault) {
+    serve(*link, request);
+    return;
+  }
   if (fault->kind == Fault::Kind::crash) request.crash();
   if (fault->kind == Fault::Kind::garbage)
     request.send_raw(R"({"jsonrpc":"2.0","id":)" + request.id().dump() + R"(,"result":<garbage>)");
@@ -113,62 +134,132 @@ void FakeCore::serve(FakeLink& link, const FakeRequest& request) {
   const auto found = scripts.find(method);
   const Script script = found == scripts.end() ? nullptr : found->second;
   lock.unlock();
-  run_script(request, [&] { script ? script(request) : serve_built_in(link, request, method); });
+  run_script(request, [&] {
+    if (!link.enforcer.expired()) admit(link, request, method);
+    if (script) {
+      script(request);
+    } else {
+      serve_built_in(link, request, method);
+    }
+  });
+}
+
+void FakeCore::admit(const FakeLink& link, const FakeRequest& request, std::string_view method) {
+  const auto kind = std::ranges::find(shelf_methods, method, &ShelfMethods::use_method);
+  if (kind == shelf_methods.end()) return;
+  const Json& name = request.params()[kind->subject];
+  if (!script_for(kind->list, name)) {
+    const std::lock_guard lock(mutex);
+    // A test that scripts the list may have put more in it.
+    if (scripts.contains(kind->list_method)) return;
+    throw not_found(link, kind->list, name);
+  }
+  if (kind->list == "tools") require_tool_arguments(definition_of(kind->list, name), request.arguments());
+  if (kind->list == "prompts") require_prompt_arguments(definition_of(kind->list, name), request.arguments());
 }
 
 void FakeCore::serve_built_in(FakeLink& link, const FakeRequest& request, std::string_view method) {
-  const Json& params = request.params();
-  if (method == "initialize" || (link.modern && method == "server/discover")) return greet(request, method);
-  if (link.modern && method == "subscriptions/listen") {
-    link.subscribe(request.id(), params["notifications"]);
-    return request.notify(
-        "notifications/subscriptions/acknowledged",
-        {{"_meta", {{meta_key::subscription, request.id()}}}, {"notifications", params["notifications"]}});
+  if (method == "initialize" || (link.modern() && method == "server/discover")) {
+    greet(link, request, method);
+  } else if (!serve_shelf(link, request, method) && !serve_declared(link, request, method) &&
+             !serve_session(link, request, method)) {
+    request.fail(rpc_code::method_not_found, "Method not found");
   }
-  if (!link.modern) {
-    const bool subscribes = method == "resources/subscribe";
-    const bool unsubscribes = method == "resources/unsubscribe";
-    if (subscribes) link.subscribe(params["uri"], {{"resourceSubscriptions", Json::array({params["uri"]})}});
-    if (unsubscribes) link.unsubscribe(params["uri"]);
-    if (subscribes || unsubscribes || method == "ping" || method == "logging/setLevel") return request.reply({});
-  }
-  for (const ShelfMethods& kind : shelf_methods) {
-    if (method != kind.list_method && method != kind.use_method) continue;
-    std::unique_lock lock(mutex);
-    // Like a real server, it has the methods of what it declares or holds, and no others.
-    const std::string_view capability = kind.list_method.substr(0, kind.list_method.find('/'));
-    if (!shelves_.contains(kind.list) && !Capabilities(options.capabilities).declares(capability)) break;
-    const auto shelf = shelves_.find(kind.list);
-    const Json listed =
-        shelf == shelves_.end() || method != kind.list_method ? Json::array() : Json::array(shelf->second.definitions);
-    lock.unlock();
-    return method == kind.list_method ? request.reply({{kind.list, listed}})
-                                      : shelved(kind.list, params[kind.subject])(request);
-  }
-  request.fail(rpc_code::method_not_found, "Method not found");
 }
 
-Script FakeCore::shelved(std::string_view list, const Json& name) {
+bool FakeCore::serve_session(FakeLink& link, const FakeRequest& request, std::string_view method) {
+  const Json& params = request.params();
+  if (link.modern()) {
+    if (method != "subscriptions/listen") return false;
+    link.subscribe(request.id(), params["notifications"]);
+    request.notify("notifications/subscriptions/acknowledged",
+                   {{"_meta", {{meta_key::subscription, request.id()}}}, {"notifications", params["notifications"]}});
+    return true;
+  }
+  if (method == "resources/subscribe") {
+    link.subscribe(params["uri"], {{"resourceSubscriptions", Json::array({params["uri"]})}});
+  } else if (method == "resources/unsubscribe") {
+    link.unsubscribe(params["uri"]);
+  } else if (method != "ping" && method != "logging/setLevel") {
+    return false;
+  }
+  request.reply({});
+  return true;
+}
+
+bool FakeCore::serve_shelf(const FakeLink& link, const FakeRequest& request, std::string_view method) {
+  const auto kind = std::ranges::find_if(
+      shelf_methods, [&](const ShelfMethods& each) { return method == each.list_method || method == each.use_method; });
+  if (kind == shelf_methods.end()) return false;
+  std::unique_lock lock(mutex);
+  // Like a real server, it has the methods of what it declares or holds, and no others.
+  const auto shelf = shelves_.find(kind->list);
+  const std::string_view capability = kind->list_method.substr(0, kind->list_method.find('/'));
+  if (shelf == shelves_.end() && !Capabilities(options.capabilities).declares(capability)) return false;
+  if (method == kind->list_method) {
+    const Json listed = shelf == shelves_.end() ? Json::array() : Json::array(shelf->second.definitions);
+    lock.unlock();
+    request.reply({{kind->list, listed}});
+    return true;
+  }
+  lock.unlock();
+  const Json& name = request.params()[kind->subject];
+  const std::optional<Script> script = script_for(kind->list, name);
+  if (!script) throw not_found(link, kind->list, name);
+  (*script)(request);
+  return true;
+}
+
+/// Under a contract, a method is there exactly when its capability is.
+bool FakeCore::serve_declared(const FakeLink& link, const FakeRequest& request, std::string_view method) {
+  if (link.enforcer.expired() || method == "subscriptions/listen") return false;
+  const auto table = method_table();
+  const auto row =
+      std::ranges::find_if(table, [&](const Method& each) { return each.name == method && each.in(link.revision); });
+  if (row == table.end() || row->capability.empty()) return false;
+  std::unique_lock lock(mutex);
+  const bool declared = Capabilities(options.capabilities).declares(row->capability);
+  lock.unlock();
+  if (!declared) throw RpcError(rpc_code::method_not_found, "Method not found");
+  if (method.starts_with("tasks/"))
+    throw RpcError(rpc_code::invalid_params, "Not found: " + request.params()["taskId"].dump());
+  if (row->action != Action::complete) return false;
+  request.reply({{"completion", {{"values", Json::array()}}}});
+  return true;
+}
+
+std::optional<Script> FakeCore::script_for(std::string_view list, const Json& name) {
   const std::lock_guard lock(mutex);
   if (const auto shelf = shelves_.find(list); shelf != shelves_.end())
     if (const auto found = shelf->second.by_name.find(name.string_or("")); found != shelf->second.by_name.end())
       return found->second.second;
-  throw RpcError(rpc_code::invalid_params, "Not found: " + name.dump());
+  const auto templates = shelves_.find("resourceTemplates");
+  if (list != "resources" || !options.enforce_contract || templates == shelves_.end() || !name.is_string())
+    return std::nullopt;
+  for (const auto& [uri_template, entry] : templates->second.by_name)
+    if (fits_template(uri_template, name.as_string())) return entry.second;
+  return std::nullopt;
 }
 
-void FakeCore::greet(const FakeRequest& request, std::string_view method) {
+void FakeCore::greet(FakeLink& link, const FakeRequest& request, std::string_view method) {
   std::unique_lock lock(mutex);
   const FakeOptions self = options;
   lock.unlock();
   Json result = {{"capabilities", self.capabilities}};
   if (self.instructions) result.set("instructions", *self.instructions);
-  const Json supported = Json::array({to_string(self.revision)});
+  const Revision oldest =
+      self.oldest_revision.value_or(is_modern(self.revision) ? self.revision : all_revisions.front());
   const Json& asked =
       method == "initialize" ? request.params()["protocolVersion"] : request.params()["_meta"][meta_key::revision];
-  if (!is_modern(self.revision)) {
-    const Revision agreed = std::min(parse_revision(asked.string_or("")).value_or(self.revision), self.revision);
-    return request.reply(result.set("protocolVersion", to_string(agreed)).set("serverInfo", to_json(self.info)));
+  if (method == "initialize" && !is_modern(oldest)) {
+    // It offers its newest in place of one that it does not speak.
+    const Revision newest = std::min(self.revision, latest_legacy_revision);
+    const Revision wanted = parse_revision(asked.string_or("")).value_or(newest);
+    link.revision = oldest <= wanted && wanted <= newest ? wanted : newest;
+    request.reply(result.set("protocolVersion", to_string(link.revision)).set("serverInfo", to_json(self.info)));
+    return;
   }
+  const Json supported = Json::array({to_string(self.revision)});
   if (asked != supported[0])
     throw RpcError(rpc_code::unsupported_revision, "Unsupported protocol version",
                    {{"supported", supported}, {"requested", asked}});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -17,10 +18,13 @@ using Continuation = std::function<void(const FakeRequest&, const Json& answer)>
 /// One client's connection to a fake server. Safe from any thread.
 class FakeLink {
  public:
-  FakeLink(std::shared_ptr<Receiver> receiver, Revision newest)
-      : modern(is_modern(newest)), receiver_(std::move(receiver)) {}
+  FakeLink(std::shared_ptr<Receiver> receiver, Revision newest, std::weak_ptr<FakeCore> enforcing)
+      : revision(newest), enforcer(std::move(enforcing)), receiver_(std::move(receiver)) {}
 
-  const bool modern;
+  std::atomic<Revision> revision;          ///< The server's newest, until a handshake agrees on another.
+  const std::weak_ptr<FakeCore> enforcer;  ///< The server, if it enforces its contract.
+
+  [[nodiscard]] bool modern() const { return is_modern(revision); }
 
   /// Sends a message that has every member but `jsonrpc`.
   void send(const Json& body);
@@ -61,6 +65,8 @@ class FakeCore : public std::enable_shared_from_this<FakeCore> {
   std::shared_ptr<FakeLink> accept(std::shared_ptr<Receiver> receiver);
   void receive(const std::shared_ptr<FakeLink>& link, std::string_view text);
   void shelve(std::string_view list, std::string_view name, Json definition, Script script);
+  /// The definition of something that was added, or null.
+  Json definition_of(std::string_view list, const Json& name);
   std::vector<std::shared_ptr<FakeLink>> live_links();
 
   std::mutex mutex;
@@ -75,8 +81,15 @@ class FakeCore : public std::enable_shared_from_this<FakeCore> {
   std::optional<Fault> take_fault(std::string_view method);
   void serve(FakeLink& link, const FakeRequest& request);
   void serve_built_in(FakeLink& link, const FakeRequest& request, std::string_view method);
-  void greet(const FakeRequest& request, std::string_view method);
-  Script shelved(std::string_view list, const Json& name);
+  /// These three answer if the method is theirs, and say whether it was.
+  static bool serve_session(FakeLink& link, const FakeRequest& request, std::string_view method);
+  bool serve_shelf(const FakeLink& link, const FakeRequest& request, std::string_view method);
+  bool serve_declared(const FakeLink& link, const FakeRequest& request, std::string_view method);
+  void greet(FakeLink& link, const FakeRequest& request, std::string_view method);
+  /// Throws the `RpcError` for a request that the contract does not allow.
+  void admit(const FakeLink& link, const FakeRequest& request, std::string_view method);
+  /// What serves a name, or nothing if it is unknown. A resource may be one of a template.
+  std::optional<Script> script_for(std::string_view list, const Json& name);
 
   std::map<std::string, Shelf, std::less<>> shelves_;
   std::vector<std::weak_ptr<FakeLink>> links_;

@@ -22,11 +22,14 @@ void FakeLink::notify(std::string_view method, const Json& params) { send({{"met
 
 void FakeLink::publish(std::string_view method, const Json& params) {
   const bool is_update = method == "notifications/resources/updated";
-  const std::string_view flag = method == "notifications/tools/list_changed"       ? "toolsListChanged"
-                                : method == "notifications/prompts/list_changed"   ? "promptsListChanged"
-                                : method == "notifications/resources/list_changed" ? "resourcesListChanged"
-                                                                                   : "";
-  if (!is_update && (flag.empty() || !modern)) return notify(method, params);
+  std::string_view flag;
+  if (method == "notifications/tools/list_changed") flag = "toolsListChanged";
+  if (method == "notifications/prompts/list_changed") flag = "promptsListChanged";
+  if (method == "notifications/resources/list_changed") flag = "resourcesListChanged";
+  if (!is_update && (flag.empty() || !modern())) {
+    notify(method, params);
+    return;
+  }
   std::unique_lock lock(mutex_);
   const auto subscriptions = subscriptions_;
   lock.unlock();
@@ -34,7 +37,7 @@ void FakeLink::publish(std::string_view method, const Json& params) {
     const auto& [key, filter] = subscription;
     const Json& uris = filter["resourceSubscriptions"];
     if (is_update ? std::ranges::find(uris, params["uri"]) == uris.end() : filter[flag] != true) continue;
-    notify(method, modern ? Json(params).set("_meta", {{meta_key::subscription, key}}) : params);
+    notify(method, modern() ? Json(params).set("_meta", {{meta_key::subscription, key}}) : params);
   }
 }
 

@@ -78,12 +78,24 @@ FakeServer& FakeServer::resource(const Resource& definition, std::string_view te
 }
 
 FakeServer& FakeServer::resource_template(const ResourceTemplate& definition) {
-  core_->shelve("resourceTemplates", definition.uri_template, to_json(definition), nullptr);
+  core_->shelve("resourceTemplates", definition.uri_template, to_json(definition),
+                [type = definition.mime_type](const FakeRequest& request) {
+                  const ResourceContents contents{
+                      .uri = std::string(request.params()["uri"].as_string()), .mime_type = type, .text = ""};
+                  request.reply({{"contents", Json::array({to_json(contents)})}});
+                });
   return *this;
 }
 
 FakeServer& FakeServer::prompt(const Prompt& definition, Script script) {
   core_->shelve("prompts", definition.name, to_json(definition), std::move(script));
+  return *this;
+}
+
+FakeServer& FakeServer::on_tool(std::string_view name, Script script) {
+  Json definition = core_->definition_of("tools", name);
+  if (definition.is_null()) throw UsageError("the fake server has no tool " + Json(name).dump());
+  core_->shelve("tools", name, std::move(definition), std::move(script));
   return *this;
 }
 
@@ -106,6 +118,12 @@ FakeServer& FakeServer::inject(std::string_view method, Fault fault) {
 FakeServer& FakeServer::declare(Json capabilities) {
   const std::lock_guard lock(core_->mutex);
   core_->options.capabilities = std::move(capabilities);
+  return *this;
+}
+
+FakeServer& FakeServer::enforce_contract(bool enforce) {
+  const std::lock_guard lock(core_->mutex);
+  core_->options.enforce_contract = enforce;
   return *this;
 }
 

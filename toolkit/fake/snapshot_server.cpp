@@ -1,14 +1,40 @@
 #include "parley/testing/snapshot_server.hpp"
 
+#include "parley/sampler.hpp"
+
 namespace parley::testing {
+namespace {
+
+Script default_answer(const Tool& tool) {
+  return [name = tool.name, schema = tool.output_schema](const FakeRequest& call) {
+    if (!schema) {
+      call.reply_text("The result of " + name);
+    } else if (const std::optional<Json> value = plain_value(*schema)) {
+      call.reply({{"structuredContent", *value}});
+    } else {
+      call.fail(rpc_code::internal_error,
+                "no value was found that fits this tool's output schema, so it needs a script");
+    }
+  };
+}
+
+Script default_answer(const Prompt& prompt) {
+  const Json content = {{"type", "text"}, {"text", prompt.description.value_or(prompt.name)}};
+  const Json result = {{"messages", Json::array({{{"role", "user"}, {"content", content}}})}};
+  return [result](const FakeRequest& request) { request.reply(result); };
+}
+
+}  // namespace
 
 FakeServer fake_server(const Snapshot& snapshot) {
-  const Script unscripted = [](const FakeRequest& request) {
-    request.fail(rpc_code::internal_error, "the snapshot lists this, but the test has not scripted it");
-  };
-  FakeServer server({snapshot.revision, snapshot.capabilities, snapshot.server, snapshot.instructions});
-  for (const Tool& tool : snapshot.tools) server.tool(tool, unscripted);
-  for (const Prompt& prompt : snapshot.prompts) server.prompt(prompt, unscripted);
+  FakeServer server({.revision = snapshot.revision,
+                     .capabilities = snapshot.capabilities,
+                     .info = snapshot.server,
+                     .instructions = snapshot.instructions,
+                     .oldest_revision = snapshot.oldest_revision,
+                     .enforce_contract = true});
+  for (const Tool& tool : snapshot.tools) server.tool(tool, default_answer(tool));
+  for (const Prompt& prompt : snapshot.prompts) server.prompt(prompt, default_answer(prompt));
   for (const Resource& resource : snapshot.resources) server.resource(resource, "");
   for (const ResourceTemplate& family : snapshot.templates) server.resource_template(family);
   return server;

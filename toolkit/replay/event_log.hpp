@@ -20,9 +20,10 @@ struct RecordedEvent {
     expired,     ///< An object, with the `id` of the request that was refused, if any.
     diagnostic,  ///< A `Diagnostic`.
     closed,      ///< An error's JSON. Only when the server ended the connection.
+    oversized,   ///< A message that was too large to keep: `reply`, `memory`, and the `id` of its request, if known.
   };
-  static constexpr std::array<std::string_view, 7> keys{"sent",    "received",   "text",  "failed",
-                                                        "expired", "diagnostic", "closed"};
+  static constexpr std::array<std::string_view, 8> keys{"sent",    "received",   "text",   "failed",
+                                                        "expired", "diagnostic", "closed", "oversized"};
 
   std::uint64_t connection = 1;
   Kind kind = Kind::sent;

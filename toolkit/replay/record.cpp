@@ -4,6 +4,7 @@
 #include "client/base/ascii.hpp"
 #include "client/json/parse.hpp"
 #include "parley/fields.hpp"
+#include "parley/message_ends.hpp"
 #include "parley/recording.hpp"
 #include "toolkit/replay/detection.hpp"
 #include "toolkit/replay/event_log.hpp"
@@ -72,6 +73,12 @@ class RecordingReceiver : public Receiver {
     client_->diagnostic(std::move(diagnostic));
   }
   void oversized(std::string head, std::string tail, Excess excess) override {
+    // Nothing of the text is kept, because a secret that it cuts in two could not be redacted. The transport may report
+    // one message twice, the second time with its tail.
+    const MessageEnds ends = read_message_ends(head, tail);
+    const bool is_new = ends.id ? last_oversized_.exchange(*ends.id) != *ends.id : !tail.empty();
+    if (is_new)
+      add(Kind::oversized, {{"id", to_json(ends.id)}, {"reply", ends.is_reply}, {"memory", excess == Excess::memory}});
     client_->oversized(std::move(head), std::move(tail), excess);
   }
   void waiting_for_person(bool waiting) override { client_->waiting_for_person(waiting); }
@@ -119,6 +126,7 @@ class RecordingReceiver : public Receiver {
   std::shared_ptr<EventLog> log_;
   RecordedSecrets secrets_;
   std::uint64_t connection_ = 0;
+  std::atomic<RequestId> last_oversized_ = -1;
   std::atomic<bool> closing_ = false;
 };
 

@@ -5,7 +5,7 @@
 
 #include "client/base/utf8.hpp"
 #include "toolkit/contract/files.hpp"
-#include "toolkit/replay/event_log.hpp"
+#include "toolkit/replay/script.hpp"
 
 namespace parley {
 namespace internal {
@@ -28,6 +28,15 @@ RecordedEvent read_event(const Json& line) {
 }  // namespace internal
 
 Recording::Recording() : log_(std::make_shared<internal::EventLog>()) {}
+
+std::vector<RecordedRequest> Recording::requests() const {
+  const std::lock_guard lock(log_->mutex);
+  std::vector<RecordedRequest> requests;
+  for (const internal::ReplayScript& script : internal::scripts_from(log_->events, {}))
+    for (const internal::RecordedExchange& exchange : script.exchanges)
+      if (exchange.message.contains("id")) requests.push_back({exchange.message, exchange.reply});
+  return requests;
+}
 
 std::string Recording::dump() const {
   const std::lock_guard lock(log_->mutex);

@@ -53,7 +53,7 @@ class ReplayTransport : public Transport {
       resume(message);
       return;
     }
-    const Json signature = signature_of(message);
+    const Json signature = signature_of(message, script_->options);
     if (const RecordedExchange* exchange = take(signature, outgoing.repeatable)) {
       if (outgoing.id) live_ids_[exchange->message["id"].dump()] = *outgoing.id;
       play({exchange, outgoing.id, message["params"]["_meta"]["progressToken"]});
@@ -61,6 +61,9 @@ class ReplayTransport : public Transport {
       // The session was recorded with a legacy revision pinned.
       const Json error = {{"code", rpc_code::method_not_found}, {"message", "not in the recording"}};
       deliver(Json{{"jsonrpc", "2.0"}, {"id", message["id"]}, {"error", error}}.dump());
+    } else if (outgoing.method == "ping") {
+      // Some clients ping by the clock, which no recording can foresee.
+      deliver(Json{{"jsonrpc", "2.0"}, {"id", message["id"]}, {"result", {}}}.dump());
     } else if (outgoing.id) {
       const auto [nearest, same] = script_->nearest(signature);
       fail(*outgoing.id, replay_miss(same ? "further request like this" : "request like this", signature,
@@ -147,9 +150,22 @@ class ReplayTransport : public Transport {
       case RecordedEvent::Kind::closed:
         end(recorded_connection_error(value));
         break;
+      case RecordedEvent::Kind::oversized:
+        post([head = oversized_head(value, playback),
+              excess = value["memory"] == true ? Excess::memory : Excess::limit](Receiver& client) {
+          client.oversized(head, "}", excess);
+        });
+        break;
       case RecordedEvent::Kind::sent:
         break;
     }
+  }
+
+  /// The start of a message, which tells the client as much as the recorded one did.
+  static std::string oversized_head(const Json& recorded, const Playback& playback) {
+    const bool has_id = playback.id && !recorded["id"].is_null();
+    return concat(R"({"jsonrpc":"2.0",)", has_id ? concat(R"("id":)", std::to_string(*playback.id), ",") : "",
+                  recorded["reply"] == true ? R"("result":)" : R"("method":)");
   }
 
   [[nodiscard]] Json with_live_ids(Json message, const Playback& playback) const {
@@ -205,10 +221,10 @@ struct ReplaySource {
 }  // namespace
 }  // namespace internal
 
-Endpoint replay(const Recording& recording) {
+Endpoint replay(const Recording& recording, const ReplayOptions& options) {
   const std::lock_guard lock(recording.log_->mutex);
   const auto source = std::make_shared<internal::ReplaySource>();
-  source->scripts = internal::scripts_from(recording.log_->events);
+  source->scripts = internal::scripts_from(recording.log_->events, options);
   if (source->scripts.empty()) throw UsageError("the recording holds no connection");
   const auto open = [source](std::shared_ptr<Receiver> receiver, const Limits& /*limits*/) {
     const internal::ReplayScript* script = &source->scripts[source->opened++ % source->scripts.size()];

@@ -1,5 +1,6 @@
 #include "toolkit/replay/script.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "client/base/credentials.hpp"
@@ -13,6 +14,8 @@ std::string id_text(const Json& id) { return id.is_string() ? std::string(id.as_
 /// Works out which message of the client's caused each thing that the server did.
 class ScriptWriter {
  public:
+  explicit ScriptWriter(const ReplayOptions& options) : script_{.options = options} {}
+
   void add(const RecordedEvent& event) {
     if (event.kind == RecordedEvent::Kind::sent) {
       add_sent(event.value);
@@ -40,7 +43,7 @@ class ScriptWriter {
       return;
     }
     const std::size_t index = script_.exchanges.size();
-    script_.exchanges.push_back({message, signature_of(message)});
+    script_.exchanges.push_back({message, signature_of(message, script_.options)});
     script_.by_signature[signature_key(script_.exchanges.back().signature)].push_back(index);
     if (!message.contains("id")) return;
     requests_[id_text(message["id"])] = index;
@@ -53,6 +56,7 @@ class ScriptWriter {
     const Json& value = event.value;
     if (const auto request = value.contains("method") ? std::nullopt : look_up(requests_, value["id"])) {
       open_.erase(*request);
+      if (event.kind == RecordedEvent::Kind::received) script_.exchanges[*request].reply = value;
       return *request;
     }
     if (const auto request = look_up(tokens_, value["params"]["progressToken"])) return *request;
@@ -73,6 +77,15 @@ class ScriptWriter {
   std::map<std::string, std::pair<std::size_t, std::size_t>> questions_;
 };
 
+Json without_members(const Json& value, const std::vector<std::string>& names) {
+  if (value.empty()) return value;
+  Json rest = value.is_array() ? Json::array() : Json();
+  for (const Json& item : value) rest.push_back(without_members(item, names));
+  for (const auto& [key, member] : value.members())
+    if (std::ranges::find(names, key) == names.end()) rest.set(key, without_members(member, names));
+  return rest;
+}
+
 /// Each mark stands for any text. What lies between the marks must be there, in order.
 bool fits_redacted(std::string_view recorded, std::string_view actual) {
   std::size_t mark = recorded.find(redaction_mark);
@@ -90,16 +103,16 @@ bool fits_redacted(std::string_view recorded, std::string_view actual) {
 
 }  // namespace
 
-std::vector<ReplayScript> scripts_from(std::span<const RecordedEvent> events) {
+std::vector<ReplayScript> scripts_from(std::span<const RecordedEvent> events, const ReplayOptions& options) {
   std::map<std::uint64_t, ScriptWriter> writers;
-  for (const RecordedEvent& event : events) writers[event.connection].add(event);
+  for (const RecordedEvent& event : events) writers.try_emplace(event.connection, options).first->second.add(event);
   std::vector<ReplayScript> scripts;
   scripts.reserve(writers.size());
   for (auto& writer : writers) scripts.push_back(writer.second.take());
   return scripts;
 }
 
-Json signature_of(const Json& message) {
+Json signature_of(const Json& message, const ReplayOptions& options) {
   Json params = message["params"].is_object() ? message["params"] : Json();
   Json meta = params["_meta"];
   for (const std::string_view key :
@@ -108,6 +121,10 @@ Json signature_of(const Json& message) {
     meta.erase(key);
   params.erase("_meta");
   if (!meta.empty()) params.set("_meta", meta);
+  if (!options.ignored_arguments.empty() && params.contains("arguments"))
+    params.set("arguments", without_members(params["arguments"], options.ignored_arguments));
+  // Clients differ in whether they send no arguments or leave them out.
+  if (params["arguments"] == Json()) params.erase("arguments");
   if (message["method"] == "initialize") params.erase("clientInfo").erase("capabilities");
   return {{"method", message["method"]}, {"params", params}};
 }

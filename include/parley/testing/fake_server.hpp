@@ -17,10 +17,15 @@ class FakeLink;
 
 /// What a fake server says about itself.
 struct FakeOptions {
-  Revision revision = latest_revision;  ///< The newest that it speaks. A legacy fake also accepts older ones.
+  Revision revision = latest_revision;  ///< The newest that it speaks.
   Json capabilities{};                  ///< Declared as given, whatever is scripted.
   Implementation info{.name = "fake", .version = "1.0.0"};
   std::optional<std::string> instructions{};
+  /// Older ones are refused. Unless set, a legacy fake accepts them all, and a modern one only its own.
+  std::optional<Revision> oldest_revision{};
+  /// Holds both sides to what was added and declared. A request for anything else, or with arguments that do not fit,
+  /// gets an error before any script runs. So does one whose script gives a result that does not fit.
+  bool enforce_contract = false;
 };
 
 /// A request that a fake server received. Copy it to answer later, from any thread.
@@ -36,7 +41,8 @@ class FakeRequest {
 
   /// Answers with a result. A modern fake adds the `resultType` and cache hints that are missing.
   void reply(Json result) const;
-  /// Answers with a tool result of one text block.
+  /// Answers with a tool result of one text block. Where an enforced contract promises structured content, that is made
+  /// from the text, or else from the schema.
   void reply_text(std::string_view text) const;
   /// Answers with an error.
   void fail(std::int64_t code, std::string_view message, const Json& data = nullptr) const;
@@ -93,6 +99,8 @@ class FakeServer {
   FakeServer& resource_template(const ResourceTemplate& definition);
   FakeServer& prompt(const Prompt& definition, Script script);
 
+  /// Scripts a tool that was added before, and keeps its definition. Throws `UsageError` if there is none.
+  FakeServer& on_tool(std::string_view name, Script script);
   /// Takes over a method, even a built-in one such as `initialize`.
   FakeServer& on(std::string_view method, Script script);
   /// Answers a method with a fixed result.
@@ -101,6 +109,8 @@ class FakeServer {
   FakeServer& inject(std::string_view method, Fault fault);
   /// Changes what later connections are told.
   FakeServer& declare(Json capabilities);
+  /// Changes `FakeOptions::enforce_contract` for later connections.
+  FakeServer& enforce_contract(bool enforce);
 
   /// Sends a notification. List changes and resource updates go to the clients that subscribed, as the revision has it.
   void notify(std::string_view method, const Json& params = {}) const;

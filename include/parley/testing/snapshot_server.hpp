@@ -5,9 +5,9 @@
 
 namespace parley::testing {
 
-/// A fake with a snapshot's revision, capabilities and lists. A snapshot holds no behaviour: until the test replaces
-/// them with `tool`, `prompt` or `resource`, tools and prompts fail with an error that says so, and resources are
-/// empty.
+/// A fake with a snapshot's revisions, capabilities and lists, which enforces them: see
+/// `FakeOptions::enforce_contract`. Until the test scripts them, a tool answers with a plain value that fits its output
+/// schema, a prompt with one message, and a resource or template with empty text.
 FakeServer fake_server(const Snapshot& snapshot);
 
 }  // namespace parley::testing

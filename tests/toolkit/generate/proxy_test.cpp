@@ -29,7 +29,7 @@ struct Awkward {
 
   testing::FakeServer serve(Revision revision) {
     contract.revision = revision;
-    testing::FakeServer made = testing::fake_server(contract);
+    testing::FakeServer made = testing::fake_server(contract).enforce_contract(false);
     made.on("tools/call", [this](const FakeRequest& call) { call.reply({{"structuredContent", result}}); });
     return made.reply("prompts/get", {{"messages", Json::array()}})
         .reply("resources/read", {{"contents", Json::array()}});

@@ -48,6 +48,7 @@ TEST_CASE("a proxy fills and reads the memory server's graph") {
 #if __has_include("github_older.hpp")
 TEST_CASE("against a newer GitHub server, exactly the methods that broke throw" * doctest::skip(!has_test_data())) {
   testing::FakeServer fake = testing::fake_server(Snapshot::load(data_path("contracts/github.json").string()));
+  fake.enforce_contract(false);  // The calls have blank arguments.
   fake.on("tools/call", [](const testing::FakeRequest& call) { call.reply_text("done"); });
   const Client client = connect(fake.endpoint());
   const github_older::Server server(client);

@@ -167,6 +167,37 @@ TEST_CASE("a recording hides the endpoint's secrets, and credentials in JSON tex
   CHECK_THROWS_AS(record(endpoint, recording, {.secrets = {"a"}}), UsageError);
 }
 
+TEST_CASE("a replay can ignore named arguments") {
+  const Recording recording;
+  connect(record(recordable_server(latest_revision).endpoint(), recording))
+      .tools()
+      .call("echo", loose("{'id':1,'at':1,'log':[{'at':1}]}"));
+  const Json later = loose("{'id':1,'at':2,'log':[{'at':2}]}");
+  CHECK_THROWS_AS(connect(replay(recording)).tools().call("echo", later), UsageError);
+  const Client client = connect(replay(recording, {.ignored_arguments = {"at"}}));
+  CHECK_THROWS_AS(client.tools().call("echo", Json(later).set("id", 2)), UsageError);
+  CHECK_CONTAINS(client.tools().call("echo", later).text(), R"("at":1)");
+}
+
+TEST_CASE("a reply that was too large fails the same call on replay") {
+  FakeServer server = recordable_server(latest_revision);
+  std::shared_ptr<Receiver> tap;
+  const Endpoint exposed{.name = "exposed", .open = [&](std::shared_ptr<Receiver> receiver, const Limits& limits) {
+                           return server.endpoint().open(tap = std::move(receiver), limits);
+                         }};
+  server.tool({.name = "huge"}, [&](const FakeRequest& call) {
+    const std::string head = R"({"jsonrpc":"2.0","id":)" + call.id().dump() + R"(,"result":{"hush)";
+    tap->oversized(head, "", Excess::limit);
+    tap->oversized(head, "}}", Excess::limit);
+  });
+  const Recording recording;
+  CHECK_THROWS_AS(connect(record(exposed, recording)).tools().call("huge"), LimitError);
+  CHECK(!contains(recording.dump(), "hush"));
+  const Client client = connect(replay(Recording::parse(recording.dump())));
+  client.ping();  // So that the call has another id.
+  CHECK_THROWS_AS(client.tools().call("huge"), LimitError);
+}
+
 TEST_CASE("the text between two secrets must match on replay") {
   const Recording recording;
   connect(record(recordable_server(latest_revision).endpoint(), recording, {.secrets = {"hush"}}))
