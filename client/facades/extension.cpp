@@ -34,6 +34,8 @@ std::string Extension::server_name() const {
   return given.empty() ? session_->endpoint().name : given;
 }
 
+Secrets Extension::secrets() const { return session_->endpoint().secrets; }
+
 Call<Extension::Box> Extension::start(const ExtensionMethod& method, Json params, Pages pages, CallOptions options,
                                       Read<Box> read) const {
   admit(method);

@@ -129,6 +129,8 @@ class Extension {
   void admit(const ExtensionMethod& method) const;
   /// The application's name for the server, or else the endpoint's. Never what the server calls itself.
   [[nodiscard]] std::string server_name() const;
+  /// The endpoint's, for keeping them out of what a facade reports by itself.
+  [[nodiscard]] Secrets secrets() const;
 
   /// One request, and its result.
   template <class T = Json>

@@ -19,7 +19,7 @@ matrix_clang() {
 
 matrix_conda() {
   local prefix=$PWD/build/conda-packages
-  need_conda_packages build/conda-packages gxx_linux-64 libboost-devel rapidjson pcre2 libcurl openssl cli11 doctest tomlplusplus
+  need_conda_packages build/conda-packages gxx_linux-64 libboost-devel rapidjson pcre2 libcurl openssl cli11 doctest tomlplusplus yaml
   LDFLAGS="-Wl,-rpath,$prefix/lib" PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig matrix_run conda \
     -DCMAKE_CXX_COMPILER="$prefix/bin/x86_64-conda-linux-gnu-g++" -DCMAKE_PREFIX_PATH="$prefix"
 }

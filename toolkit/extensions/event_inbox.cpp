@@ -14,8 +14,9 @@ std::string short_form(const std::string& id) {
 
 }  // namespace
 
-EventInbox::EventInbox(std::string server, Events::OnEvent on_event, const EventOptions& options)
-    : server_(std::move(server)),
+EventInbox::EventInbox(const Extension& extension, Events::OnEvent on_event, const EventOptions& options)
+    : server_(extension.server_name()),
+      secrets_(extension.secrets()),
       callbacks_(std::make_shared<Callbacks>(Callbacks{std::move(on_event), options})),
       position_(options.cursor),
       reported_position_(options.cursor) {}
@@ -69,8 +70,9 @@ bool EventInbox::report_gap(FeedContext& context) {
   return true;
 }
 
-void EventInbox::report(const RpcError& error, FeedContext& context) {
+void EventInbox::report(const RpcError& failure, FeedContext& context) {
   if (!callbacks_->options.on_error) return;
+  const RpcError error(failure.code(), secrets_.redact(failure.message()), secrets_.redact_json(failure.data()));
   // With no room it is dropped: nothing is lost by a failure that has passed.
   std::ignore =
       context.deliver([callbacks = callbacks_, error] { callbacks->options.on_error(error); }, error.to_json());

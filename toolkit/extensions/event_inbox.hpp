@@ -10,7 +10,7 @@ namespace parley::internal {
 /// Hands one subscription's events to the application, each once, and keeps the position that they have reached.
 class EventInbox {
  public:
-  EventInbox(std::string server, Events::OnEvent on_event, const EventOptions& options);
+  EventInbox(const Extension& extension, Events::OnEvent on_event, const EventOptions& options);
 
   [[nodiscard]] const Cursor& position() const noexcept { return position_; }
 
@@ -35,6 +35,7 @@ class EventInbox {
   void remember(std::string id);
 
   std::string server_;
+  Secrets secrets_;
   std::shared_ptr<const Callbacks> callbacks_;
   Cursor position_;
   Cursor reported_position_;

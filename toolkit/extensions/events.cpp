@@ -188,7 +188,7 @@ Call<Subscription> Events::subscribe_async(std::string_view name, Json arguments
   if (!on_event) throw UsageError("a subscription needs a callback");
   if (!arguments.is_object()) throw UsageError("the arguments of a subscription must be an object");
   SubscribeOptions subscribing{std::move(options.on_end), std::move(options.call)};
-  internal::EventInbox inbox(extension_.server_name(), std::move(on_event), options);
+  internal::EventInbox inbox(extension_, std::move(on_event), options);
   const ExtensionMethod& gate = options.delivery == EventDelivery::poll ? event_methods::poll : event_methods::stream;
   return extension_.follow(
       gate, std::make_unique<EventFeed>(name, std::move(arguments), std::move(inbox), std::move(options)),

@@ -132,14 +132,15 @@ TEST_CASE("polls keep the server's interval, above the floor, and get past a pas
 
 TEST_CASE("heartbeats move the cursor, and three missed ones renew the stream") {
   EventRig rig;
+  rig.endpoint.secrets.add("a-long-token");
   rig.hold_streams({{"cursor", "1"}, {"heartbeatMs", 100'000}});
   const Subscription subscription = rig.subscribe();
   rig.loop.advance(299s);
   rig.send("heartbeat", {{"cursor", "2"}});
-  rig.send("error", {{"error", {{"code", -32603}, {"message", "upstream"}}}});
+  rig.send("error", {{"error", {{"code", -32603}, {"message", "upstream refused a-long-token"}}}});
   rig.loop.advance(299s);
   CHECK(rig.stored == "2");
-  CHECK(rig.heard == "(upstream)");
+  CHECK(rig.heard == "(upstream refused [redacted])");
   CHECK(rig.held.size() == 1);
   rig.loop.advance(2s);
   REQUIRE(rig.held.size() == 2);
