@@ -7,7 +7,7 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(parley_cli_parts STATIC ${sources})
 parley_compile_options(parley_cli_parts)
 target_include_directories(parley_cli_parts PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(parley_cli_parts PUBLIC parley::parley PRIVATE parley::testing CLI11::CLI11)
+target_link_libraries(parley_cli_parts PUBLIC parley::parley parley::extensions PRIVATE parley::testing CLI11::CLI11)
 # CLI11 is slow to compile and runs once.
 set_source_files_properties(invocation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 

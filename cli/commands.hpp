@@ -62,6 +62,11 @@ Exit call_command(const Invocation& given, Target& target);
 Exit read_command(const Invocation& given, Target& target);
 Exit prompt_command(const Invocation& given, Target& target);
 Exit watch_command(const Invocation& given, Target& target);
+// skills.cpp and events.cpp
+Exit skills_command(const Invocation& given, Target& target);
+Exit skill_command(const Invocation& given, Target& target);
+Exit events_command(const Invocation& given, Target& target);
+Exit listen_command(const Invocation& given, Target& target);
 // contract.cpp
 Exit snapshot_command(const Invocation& given, Target& target);
 Exit diff_command(const Invocation& given, Target& target);

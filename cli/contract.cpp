@@ -6,7 +6,7 @@
 #include "cli/files.hpp"
 #include "cli/junit.hpp"
 #include "cli/values.hpp"
-#include "parley/check.hpp"
+#include "parley/check_extensions.hpp"
 #include "parley/diff.hpp"
 #include "parley/files.hpp"
 
@@ -197,6 +197,7 @@ Exit check_command(const Invocation& given, Target& target) {
   const std::vector<Waiver> waivers = given_waivers(given, &Waivers::findings);
   const Endpoint& endpoint = target.endpoint();
   options.stop = interruption();
+  options.audit_more = check_extensions;
   CheckReport report = check(endpoint, options);
   report.accept(waivers);
   target.note_connected();

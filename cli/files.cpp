@@ -58,8 +58,10 @@ char first_character_of(const std::string& path) {
 
 void check_outputs(const Invocation& given) {
   std::vector<NamedFile> taken = inputs_of(given);
-  for (const NamedFile& output :
-       {NamedFile{"--save", given.save}, {"--junit", given.junit}, {"--record", given.record}}) {
+  for (const NamedFile& output : {NamedFile{"--save", given.save},
+                                  {"--junit", given.junit},
+                                  {"--record", given.record},
+                                  {"--cursor", given.cursor_file}}) {
     if (output.path.empty()) continue;
     check_writable(output.path);
     if (is_device(output.path)) continue;

@@ -76,9 +76,10 @@ void add_command_options(CLI::App& app, Invocation& given) {
   app.add_flag("--all", given.all,
                "info, tools, resources, templates, prompts, require, check: every server of --config");
   app.add_option("--args", given.arguments, "call, prompt: the arguments as an object")->type_name("JSON|@FILE|-");
-  app.add_flag("--no-check", given.no_check, "call, run: check nothing against the tool's definition");
+  app.add_flag("--no-check", given.no_check,
+               "call, run, skill: check nothing against the tool's definition; read a dynamic skill");
   app.add_option("-o,--save,--output", given.save,
-                 "call, read, prompt, snapshot, generate, fuzz: write the content here, or - for stdout")
+                 "call, read, prompt, skill, snapshot, generate, fuzz: write the content here, or - for stdout")
       ->type_name("FILE");
   app.add_option("--junit", given.junit, "diff, check, run, fuzz: also write a JUnit report")->type_name("FILE");
   app.add_flag("--exact", given.exact, "diff: fail on any change");
@@ -91,7 +92,9 @@ void add_command_options(CLI::App& app, Invocation& given) {
   add_repeatable(app, "--call", given.calls, "TOOL[=JSON]", "check: also call this tool");
   app.add_option("--namespace", given.namespace_name, "generate: the header's namespace")->type_name("NAME");
   add_repeatable(app, "--only", given.only, "GLOB", "generate: only the tools, prompts and templates that match");
-  app.add_option("--count", given.count, "watch: stop after this many updates")
+  app.add_option("--cursor", given.cursor_file, "listen: go on from the position in this file, and keep it there")
+      ->type_name("FILE");
+  app.add_option("--count", given.count, "watch, listen: stop after this many updates")
       ->check(CLI::Range(1, 1'000'000'000).description(""))
       ->type_name("N");
   app.add_option("--repeat", given.repeat, "run: make it a load test of this many runs")

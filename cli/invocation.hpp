@@ -66,6 +66,7 @@ struct Invocation {
   std::optional<std::uint64_t> seed{};
   std::optional<Duration> time_limit{};
   std::string redirect_uri{};
+  std::string cursor_file{};
 
   /// How many ways of reaching a server were given. A program with a URL is one.
   [[nodiscard]] int targets() const;

@@ -32,13 +32,6 @@ void add_argument(std::string& list, std::string_view name, bool required) {
   list.append(list.empty() ? "" : " ").append(required ? "" : "[").append(name).append(required ? "" : "]");
 }
 
-std::string arguments_of(const Json& schema) {
-  std::string list;
-  for (const auto& member : schema["properties"].members())
-    add_argument(list, member.key, std::ranges::count(schema["required"], Json(member.key)) != 0);
-  return is_terminal(Stream::out) ? one_line(list, 32) : list;
-}
-
 void describe_tool(const Tool& tool) {
   print({{tool.name, Style::bold}});
   if (tool.description) print({*tool.description});
@@ -48,6 +41,13 @@ void describe_tool(const Tool& tool) {
 }
 
 }  // namespace
+
+std::string arguments_of(const Json& schema) {
+  std::string list;
+  for (const auto& member : schema["properties"].members())
+    add_argument(list, member.key, std::ranges::count(schema["required"], Json(member.key)) != 0);
+  return is_terminal(Stream::out) ? one_line(list, 32) : list;
+}
 
 const Tool& tool_named(const std::vector<Tool>& tools, const std::string& name) {
   if (const auto found = std::ranges::find(tools, name, &Tool::name); found != tools.end()) return *found;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -18,6 +19,8 @@ struct TrialCall {
   Json arguments{};
 };
 
+struct Finding;
+
 /// Options of `check`.
 struct CheckOptions {
   std::optional<Revision> revision{};           ///< Check only this one.
@@ -27,6 +30,8 @@ struct CheckOptions {
   /// For each connection. The check chooses the revision and handlers, and takes the diagnostics.
   ClientOptions client{};
   std::size_t max_items = 100;  ///< How many resources are read, and as many templates and prompts.
+  /// Runs on each connection, to audit what `check` does not know. `check_extensions` is one, for skills and events.
+  std::function<std::vector<Finding>(const Client&, const CheckOptions&)> audit_more{};
 };
 
 /// How much a finding matters. Worse ones compare greater.
@@ -40,7 +45,7 @@ constexpr std::array<std::string_view, 3> names(Severity /*any*/) { return {"not
 /// One way in which a server is not what it says.
 struct Finding {
   /// The name of a `DiagnosticKind`, or "served_but_not_declared", "unknown_method", "invalid_schema",
-  /// "invalid_result", "request_failed", "model_api" or "not_tried".
+  /// "invalid_result", "request_failed", "model_api", "invalid_skill" or "not_tried".
   std::string rule{};
   std::string message{};
   Severity severity = Severity::error;

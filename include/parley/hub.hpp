@@ -237,6 +237,15 @@ class Hub {
     return prompt_async(name, std::move(arguments), std::move(options)).get();
   }
 
+  /// Whether the rules let this server's resources and prompts be offered.
+  [[nodiscard]] bool offers(std::string_view server) const;
+  /// A server's client, for the facade of an extension. As with `read`, the rules apply, and a stored server is
+  /// started.
+  Call<std::shared_ptr<const Client>> open_async(std::string_view server, CallOptions options = {}) const;
+  std::shared_ptr<const Client> open(std::string_view server, CallOptions options = {}) const {
+    return open_async(server, std::move(options)).get();
+  }
+
   /// A server's own client, past the rules and the approval; null before it has connected. It closes when the
   /// server is removed or disabled, and with the hub.
   [[nodiscard]] std::shared_ptr<const Client> client(std::string_view server) const;

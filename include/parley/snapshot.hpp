@@ -24,6 +24,10 @@ struct Snapshot {
   /// The oldest revision that the server accepts too, as `find_oldest_revision` gives it. Without it, a server with the
   /// `initialize` handshake is taken to accept them all, and any other only its own.
   std::optional<Revision> oldest_revision{};
+  /// Arrays of the entries of two extensions, which `from_json` reads as `Skill` and `EventType`. Null where none were
+  /// recorded, which a diff passes over.
+  Json skills = nullptr;
+  Json events = nullptr;
 
   /// The same contract with "[redacted]" in place of these secrets.
   [[nodiscard]] Snapshot redacted(const Secrets& secrets) const;

@@ -56,6 +56,9 @@ class Check {
     const Client client =
         connect_until_stopped(with_messages_kept(endpoint_, session), std::move(settings), options_.stop);
     CheckRun run{.revision = client.revision(), .declares_everything = declares_everything};
+    // First, because the audit ends with a request that some servers die of.
+    if (options_.audit_more)
+      for (const Finding& finding : options_.audit_more(client, options_)) findings->add(finding);
     audit(client, options_, progress_, run, *findings);
     client.close();
     inspect_results(session, run.revision, *findings);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "client/base/text.hpp"
+#include "toolkit/contract/extension_diff.hpp"
 #include "toolkit/contract/schema_diff.hpp"
 #include "toolkit/contract/waivers.hpp"
 
@@ -53,6 +54,10 @@ class ContractDiff {
     list("resources", "resource", "uri", was["resources"], is["resources"], &ContractDiff::resource);
     list("templates", "template", "uriTemplate", was["templates"], is["templates"], &ContractDiff::resource);
     list("prompts", "prompt", "name", was["prompts"], is["prompts"], &ContractDiff::prompt);
+    if (was.contains("skills") && is.contains("skills"))
+      list("skills", "skill", "uri", was["skills"], is["skills"], &ContractDiff::skill);
+    if (was.contains("events") && is.contains("events"))
+      list("events", "event", "name", was["events"], is["events"], &ContractDiff::event);
     return std::move(changes_);
   }
 
@@ -173,6 +178,16 @@ class ContractDiff {
 
   void resource(const std::string& path, const Json& before, const Json& after) {
     other_fields(path, before, after, {});
+  }
+
+  void skill(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"frontmatter", "resources"});
+    diff_skill(path, before, after, changes_);
+  }
+
+  void event(const std::string& path, const Json& before, const Json& after) {
+    other_fields(path, before, after, {"inputSchema", "payloadSchema", "delivery"});
+    diff_event_type(path, before, after, changes_);
   }
 
   void prompt(const std::string& path, const Json& before, const Json& after) {

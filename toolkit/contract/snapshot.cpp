@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "toolkit/contract/extension_lists.hpp"
 #include "toolkit/contract/files.hpp"
 #include "toolkit/contract/keywords.hpp"
 
@@ -123,6 +124,7 @@ Json Snapshot::json() const {
                {"templates", stored_list(templates, &ResourceTemplate::uri_template)},
                {"prompts", stored_list(prompts, &Prompt::name)}};
   if (instructions) file.set("instructions", *instructions);
+  internal::contract::store_extension_lists(*this, file);
   // Only the exception is written, so that most files are the same whether or not anyone found this out.
   if (oldest_revision && *oldest_revision != (is_modern(revision) ? revision : all_revisions.front()))
     file.set("oldestRevision", to_string(*oldest_revision));
@@ -136,7 +138,9 @@ Snapshot Snapshot::parse(std::string_view text) {
   using namespace internal::contract;
   const Json file = Json::parse(text, {.relaxed = true, .unique_keys = true});
   require_format(file, snapshot_format_key, "snapshot");
-  refuse_unknown_members(file, Snapshot{.instructions = ""}.json().set("oldestRevision", {}), "a snapshot");
+  refuse_unknown_members(
+      file, Snapshot{.instructions = ""}.json().set("oldestRevision", {}).set("skills", {}).set("events", {}),
+      "a snapshot");
   return {.revision = stored_revision(file, "revision"),
           .server = read_stored<Implementation>(file["server"], "/server"),
           .instructions = read_stored<std::optional<std::string>>(file["instructions"], "/instructions"),
@@ -147,7 +151,9 @@ Snapshot Snapshot::parse(std::string_view text) {
           .templates = read_stored_list(file, "templates", &ResourceTemplate::uri_template),
           .prompts = read_stored_list(file, "prompts", &Prompt::name),
           .oldest_revision =
-              file.contains("oldestRevision") ? std::optional(stored_revision(file, "oldestRevision")) : std::nullopt};
+              file.contains("oldestRevision") ? std::optional(stored_revision(file, "oldestRevision")) : std::nullopt,
+          .skills = read_extension_list(file, "skills"),
+          .events = read_extension_list(file, "events")};
 }
 
 Snapshot Snapshot::redacted(const Secrets& secrets) const {
@@ -166,6 +172,8 @@ Snapshot Snapshot::redacted(const Secrets& secrets) const {
   without_secrets(clean.resources);
   without_secrets(clean.templates);
   without_secrets(clean.prompts);
+  without_secrets(clean.skills);
+  without_secrets(clean.events);
   return clean;
 }
 

@@ -2,6 +2,7 @@
 #include "parley/diff.hpp"
 #include "parley/snapshot.hpp"
 #include "toolkit/contract/connecting.hpp"
+#include "toolkit/contract/extension_lists.hpp"
 
 namespace parley {
 namespace {
@@ -16,6 +17,7 @@ Snapshot list_contract(const Client& client, const CallOptions& options) {
     contract.resources = client.resources().list(options);
     contract.templates = client.resources().templates(options);
   }
+  internal::contract::take_extension_lists(client, options, contract);
   return contract.redacted(client.secrets());
 }
 

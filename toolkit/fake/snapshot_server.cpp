@@ -1,5 +1,7 @@
 #include "parley/testing/snapshot_server.hpp"
 
+#include <algorithm>
+
 #include "parley/sampler.hpp"
 
 namespace parley::testing {
@@ -24,6 +26,18 @@ Script default_answer(const Prompt& prompt) {
   return [result](const FakeRequest& request) { request.reply(result); };
 }
 
+void serve_extension_lists(FakeServer& server, const Snapshot& snapshot) {
+  if (!snapshot.events.is_null()) server.reply("events/list", {{"events", snapshot.events}});
+  if (snapshot.skills.is_null()) return;
+  server.reply("skills/list", {{"skills", snapshot.skills}});
+  server.on("skills/get", [skills = snapshot.skills](const FakeRequest& request) {
+    const auto is_asked_for = [&](const Json& skill) { return skill["uri"] == request.params()["uri"]; };
+    const Json* found = std::ranges::find_if(skills, is_asked_for);
+    if (found == skills.end()) throw RpcError(rpc_code::invalid_params, "The snapshot has no such skill");
+    request.reply({{"skill", *found}, {"ttlMs", 0}, {"cacheScope", "private"}});
+  });
+}
+
 }  // namespace
 
 FakeServer fake_server(const Snapshot& snapshot) {
@@ -37,6 +51,7 @@ FakeServer fake_server(const Snapshot& snapshot) {
   for (const Prompt& prompt : snapshot.prompts) server.prompt(prompt, default_answer(prompt));
   for (const Resource& resource : snapshot.resources) server.resource(resource, "");
   for (const ResourceTemplate& family : snapshot.templates) server.resource_template(family);
+  serve_extension_lists(server, snapshot);
   return server;
 }
 

@@ -93,6 +93,13 @@ Call<T> send_to(const HubCore& core, const SharedMember& member, const ServerVie
   });
 }
 
+SharedMember offered_member(const HubCore& core, std::string_view server) {
+  SharedMember member = core.roster()->named(server);
+  if (!offers_server(core.context->options, server))
+    throw_for_server(server, UsageError("the hub's rules shut out this server"));
+  return member;
+}
+
 UsageError no_such_entry(std::string_view kind, std::string_view name) {
   return UsageError(concat("there is no ", kind, " ", in_quotes(name)));
 }
@@ -188,13 +195,28 @@ Call<ToolResult> Hub::call_async(std::string_view name, Arguments arguments, Cal
 Call<ReadResult> Hub::read_async(std::string_view server, std::string_view uri, CallOptions options) const {
   using namespace internal;
   return call_or_failure<ReadResult>(*core_, [&] {
-    const SharedMember member = core_->roster()->named(server);
-    if (!offers_server(core_->context->options, server))
-      throw_for_server(server, UsageError("the hub's rules shut out this server"));
+    const SharedMember member = offered_member(*core_, server);
     const auto send = [uri = std::string(uri)](const ServerView& view, CallOptions call) {
       return view.client->resources().read_async(uri, std::move(call));
     };
     return send_to<ReadResult>(*core_, member, *member->view(), send, std::move(options));
+  });
+}
+
+bool Hub::offers(std::string_view server) const {
+  return internal::offers_server(core_->context->options, core_->roster()->named(server)->name());
+}
+
+Call<std::shared_ptr<const Client>> Hub::open_async(std::string_view server, CallOptions options) const {
+  using namespace internal;
+  using Opened = std::shared_ptr<const Client>;
+  return call_or_failure<Opened>(*core_, [&] {
+    const SharedMember member = offered_member(*core_, server);
+    const auto hand_over = [dispatcher = core_->context->dispatcher](const ServerView& view,
+                                                                     const CallOptions& /*call*/) {
+      return start_call(dispatcher, "the call", ending_with<Opened>([client = view.client] { return client; }));
+    };
+    return send_to<Opened>(*core_, member, *member->view(), hand_over, std::move(options));
   });
 }
 
