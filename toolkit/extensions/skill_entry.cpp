@@ -106,7 +106,10 @@ void internal::require_valid(const Skill& skill) {
   if (skill.name().empty() || !skill.front_matter["description"].is_string())
     throw invalid("its front matter lacks a name or a description");
   const std::string ending = concat("/", skill.name(), "/", skill_file_name);
-  if (skill.name().find('/') != std::string_view::npos || !percent_decoded(skill.uri).ends_with(ending))
+  if (skill.name().find('/') != std::string_view::npos || normal_path(skill.name()) != skill.name())
+    throw invalid("its name is not that of a directory");
+  // SKILL.md is told from the other files by its URI, so it has only the one spelling.
+  if (!percent_decoded(skill.uri).ends_with(ending) || skill.uri != uri_of(skill, skill_file_name))
     throw invalid(concat("the URI of a skill of that name must end in ", in_quotes(ending)));
   if (skill.manifest.dynamic) return;
 

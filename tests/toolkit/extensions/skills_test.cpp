@@ -76,6 +76,11 @@ TEST_CASE("what the entry alone rules out is never asked for") {
   CHECK(rig.fault_of(skill) == SkillFault::too_large);
   skill.manifest = {.dynamic = true};
   CHECK(rig.fault_of(skill) == SkillFault::dynamic);
+  skill.uri = "skill://acme/pdf/SKILL%2Emd";
+  CHECK(rig.fault_of(skill, "SKILL.md", {.allow_dynamic = true}) == SkillFault::invalid_entry);
+  skill.uri = "skill://acme/../SKILL.md";
+  skill.front_matter.set("name", "..");
+  CHECK(rig.fault_of(skill, "SKILL.md", {.allow_dynamic = true}) == SkillFault::invalid_entry);
   skill.server = "another";
   CHECK_THROWS_AS(Skills(rig.client()).read(skill), UsageError);
   CHECK(rig.count("resources/read") == 0);
