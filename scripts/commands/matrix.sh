@@ -8,7 +8,7 @@ matrix_run() {
   local folder=build/$1 programs
   cmake --preset unoptimised -B "$folder" --log-level=WARNING "${@:2}" >/dev/null
   mapfile -t programs < <(ninja -C "$folder" -t targets all | grep -oE "^test-($matrix_suites):" | tr -d :)
-  ninja -C "$folder" -j "$(nproc)" "${programs[@]}"
+  ninja -k 0 -C "$folder" -j "$(nproc)" "${programs[@]}"
   ctest --test-dir "$folder" --output-on-failure --no-tests=error -R "^($matrix_suites)\$"
 }
 
