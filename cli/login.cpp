@@ -21,9 +21,7 @@ Exit logout_command(const Invocation& given, Target& /*target*/) {
   const ServerConfig server = server_config(given);
   if (!server.error.empty() || server.disabled) std::ignore = server.endpoint();  // Throws, with the reason.
   if (!server.dial.oauth) throw UsageError("logout is for a server with a URL, and no Authorization header");
-  Call<LogoutResult> call = logout_async(server.url, server.dial);
-  const std::stop_callback cancel(interruption(), [call] { call.cancel(); });
-  const LogoutResult result = call.get();
+  const LogoutResult result = logout_async(server.url, server.dial).get(interruption());
   if (given.json) {
     print_json({{"hadTokens", result.had_tokens}, {"revoked", result.revoked}, {"tokenFile", default_token_file()}});
   } else if (!result.had_tokens) {

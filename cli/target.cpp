@@ -209,10 +209,7 @@ void Target::finish() {
 }
 
 Client connect_unless_interrupted(const Endpoint& endpoint, ClientOptions options) {
-  const std::stop_token stop = interruption();
-  Call<Client> connecting = connect_async(endpoint, std::move(options));
-  const std::stop_callback cancel(stop, [connecting] { connecting.cancel(); });
-  return connecting.get();
+  return connect_async(endpoint, std::move(options)).get(interruption());
 }
 
 CallOptions request_options() { return {.stop = interruption()}; }

@@ -45,7 +45,8 @@ bool only_locates_a_secret(std::string_view name, std::string_view value) {
   if (ends_with_any(letters_of(name), {"file", "path", "dir", "url", "uri", "endpoint", "name", "type", "limit"}))
     return true;
   std::error_code ignored;
-  return value.starts_with('/') && std::filesystem::exists(path_from_utf8(value), ignored);
+  const std::filesystem::path path = path_from_utf8(value);
+  return path.is_absolute() && std::filesystem::exists(path, ignored);
 }
 
 void find_user_and_password(std::string_view userinfo, Found& found) {

@@ -67,7 +67,7 @@ struct CallOptions {
   std::function<void(const Tool& tool, const Json& arguments, Reply<bool> reply)> approve{};
   Json tag =
       nullptr;  ///< The caller's own label for the call, for an interceptor or a hub's approval. It is never sent.
-  /// Set by generated proxies.
+  /// Set by generated proxies and by the hub.
   std::shared_ptr<detail::DefinitionCheck> check_definition{};
 };
 
@@ -151,6 +151,11 @@ class [[nodiscard]] Call {
     pending_->claim();
     pending_->wait();
     return take_(*pending_);
+  }
+  /// The same, and cancels the call if `stop` is requested meanwhile.
+  T get(const std::stop_token& stop) {
+    const std::stop_callback on_stop(stop, [this] { cancel(); });
+    return get();
   }
 
   /// Runs `callback(Outcome<T>)` once the call has ended, on the client's executor or a thread of Parley's.

@@ -30,7 +30,8 @@ struct DialOptions {
   /// Sent with every request, and only to the server's own origin. A call's header of the same name wins.
   Headers headers{};
   /// Returns a bearer token, before the first request and again after a refusal. It runs off the I/O loop, one at a
-  /// time for an endpoint and its copies, and may block.
+  /// time for an endpoint and its copies, and may block. It belongs to the endpoint and is left to finish when the
+  /// calls that wait for it give up, so it must own what it uses.
   std::function<std::string(const TokenRequest&)> token{};
   /// Gets and renews tokens with OAuth, in place of `token`.
   std::optional<OAuthOptions> oauth{};

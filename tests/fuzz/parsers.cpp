@@ -108,7 +108,8 @@ void config_files(std::string_view input) {
   const auto some = [](const std::string& name) {
     return name.size() % 2 == 0 ? std::optional("${" + name + '}') : std::nullopt;
   };
-  parse_config(input, {.environment = some});
+  const auto host = input.starts_with('[') ? std::optional(ConfigHost::codex) : std::nullopt;
+  parse_config(input, {.environment = some, .host = host});
 }
 
 void snapshots(std::string_view input) {

@@ -5,7 +5,6 @@
 #include "client/base/text.hpp"
 #include "parley/snapshot.hpp"
 #include "toolkit/contract/audit.hpp"
-#include "toolkit/contract/connecting.hpp"
 #include "toolkit/contract/waivers.hpp"
 
 namespace parley {
@@ -53,8 +52,7 @@ class Check {
     settings.on_diagnostic = [findings](const Diagnostic& diagnostic) { findings->add(diagnostic); };
 
     const Recording session;
-    const Client client =
-        connect_until_stopped(with_messages_kept(endpoint_, session), std::move(settings), options_.stop);
+    const Client client = connect_async(with_messages_kept(endpoint_, session), std::move(settings)).get(options_.stop);
     CheckRun run{.revision = client.revision(), .declares_everything = declares_everything};
     // First, because the audit ends with a request that some servers die of.
     if (options_.audit_more)

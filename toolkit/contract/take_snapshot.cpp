@@ -1,7 +1,7 @@
 #include "client/base/text.hpp"
+#include "parley/client.hpp"
 #include "parley/diff.hpp"
 #include "parley/snapshot.hpp"
-#include "toolkit/contract/connecting.hpp"
 #include "toolkit/contract/extension_lists.hpp"
 
 namespace parley {
@@ -48,7 +48,7 @@ std::optional<Revision> find_oldest_revision(const Endpoint& endpoint, Revision 
     pinned.revision = revision;
     pinned.require.clear();
     try {
-      internal::contract::connect_until_stopped(endpoint, std::move(pinned), stop).close();
+      connect_async(endpoint, std::move(pinned)).get(stop).close();
       return revision;
     } catch (const UsageError&) {
       return std::nullopt;

@@ -13,17 +13,11 @@ constexpr std::size_t max_history = 1'000;
 /// A few lines: a server may quote a huge input in its error.
 constexpr std::size_t max_message_bytes = 400;
 
-Client connected(const Endpoint& endpoint, const FuzzOptions& options) {
-  Call<Client> connecting = connect_async(endpoint, options.client);
-  const std::stop_callback cancel(options.stop, [connecting] { connecting.cancel(); });
-  return connecting.get();
-}
-
 }  // namespace
 
 ServerUnderTest::ServerUnderTest(const Endpoint& endpoint, const FuzzOptions& options)
     : options_(options),
-      client_(connected(run::with_stderr_log(endpoint, stderr_log_), options)),
+      client_(connect_async(run::with_stderr_log(endpoint, stderr_log_), options.client).get(options.stop)),
       tools_(client_.tools().list({.stop = options.stop})) {}
 
 std::vector<FuzzCall> ServerUnderTest::history() const {
@@ -34,9 +28,7 @@ std::vector<FuzzCall> ServerUnderTest::history() const {
 void ServerUnderTest::make_ready() {
   if (!restart_due_) return;
   try {
-    Call<void> connecting = client_.reconnect_async();
-    const std::stop_callback cancel(options_.stop, [connecting] { connecting.cancel(); });
-    connecting.get();
+    client_.reconnect_async().get(options_.stop);
     // Results are checked only against a listed definition, and listing is no part of a call's time.
     client_.tools().list({.stop = options_.stop});
   } catch (const Error&) {

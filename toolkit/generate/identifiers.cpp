@@ -100,8 +100,7 @@ std::size_t keeper_among(const std::vector<std::size_t>& rivals, std::span<const
   if (rivals.size() == 1) return rivals.front();
   const auto goes_first = [&](std::size_t at) { return requests[at].goes_first; };
   if (std::ranges::count_if(rivals, goes_first) == 1) return *std::ranges::find_if(rivals, goes_first);
-  for (const std::size_t at : rivals)
-    if (requests[at].original == requests[at].wanted) return at;
+  // If a newcomer took the name, code written for the old holder would still compile, and mean something else.
   return requests.size();
 }
 

@@ -28,8 +28,8 @@ struct NameRequest {
   bool goes_first = false;
 };
 
-/// A different name for each request. Of several that want the same, the one that `goes_first` gets it, or else the one
-/// that the server spells that way, and the others get a hash as well. Such a collision adds to `warnings`.
+/// A different name for each request. Of several that want the same, the one that `goes_first` gets it, and the
+/// others get a hash as well. Such a collision adds to `warnings`.
 std::vector<std::string> distinct_names(std::span<const NameRequest> requests, std::vector<std::string>& warnings);
 
 /// The name as an identifier: with an underscore after it if it is reserved or `taken`, or before it if it starts with

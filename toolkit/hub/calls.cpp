@@ -160,6 +160,7 @@ class AcceptedDefinition final : public detail::DefinitionCheck {
 };
 
 Call<ToolResult> start_tool_call(const HubCore& core, std::string_view name, Json arguments, CallOptions options) {
+  name = restore_tool_name(name);
   const SharedMember member = core.roster()->owner_of(name);
   if (!member) throw no_such_entry("tool", name);
   const auto view = member->view_for_use();

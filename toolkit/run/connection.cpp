@@ -7,15 +7,6 @@
 #include "toolkit/config/host_variable.hpp"
 
 namespace parley::internal::run {
-namespace {
-
-template <class T>
-T get_unless_stopped(Call<T> call, const std::stop_token& stop) {
-  const std::stop_callback cancel(stop, [call] { call.cancel(); });
-  return call.get();
-}
-
-}  // namespace
 
 Setup::Setup(const Endpoint& server, const Scenario& scenario, const RunOptions& given)
     : endpoint(server), plan(Plan::of(scenario)), options(given), variables(plan.format) {
@@ -55,8 +46,8 @@ struct Connection::Router {
 
 Connection::Connection(const Setup& setup)
     : router_(std::make_shared<Router>()),
-      client_(get_unless_stopped(connect_async(with_stderr_log(setup.endpoint, stderr_log_), client_options(setup)),
-                                 setup.options.stop)) {}
+      client_(
+          connect_async(with_stderr_log(setup.endpoint, stderr_log_), client_options(setup)).get(setup.options.stop)) {}
 
 ClientOptions Connection::client_options(const Setup& setup) const {
   ClientOptions options = setup.options.client;
@@ -90,7 +81,7 @@ void Connection::deliver_to(const std::shared_ptr<Inbox>& inbox) const {
 void Connection::restart(std::size_t seen, const std::stop_token& stop) {
   const std::lock_guard lock(restart_mutex_);
   if (restarts_ != seen) return;
-  get_unless_stopped(client_.reconnect_async(), stop);
+  client_.reconnect_async().get(stop);
   ++restarts_;
 }
 

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <random>
 
 #include "tests/support/check.hpp"
@@ -36,7 +37,7 @@ TEST_CASE("values that would match innocent text are not secrets") {
   for (const auto& [name, value] : Headers{{"PATH", "/usr/bin:/bin"},
                                            {"PWD", "/home/nobody"},
                                            {"TOKEN_FILE", "tokens.json"},
-                                           {"GOOGLE_APPLICATION_CREDENTIALS", "/dev/null"},
+                                           {"GOOGLE_APPLICATION_CREDENTIALS", std::filesystem::current_path().string()},
                                            {"MAX_TOKENS", "1000000"},
                                            {"API_URL", "https://example.com:8443/v1?page=20"}})
     secrets.add_setting(name, value);

@@ -242,6 +242,15 @@ TEST_CASE("wait_for gives up without ending the call") {
   CHECK(call.get().text() == "late");
 }
 
+TEST_CASE("a stop cancels the call that get waits for") {
+  const std::stop_source stop;
+  FakeServer server = echo_server();
+  server.tool({.name = "held"}, [source = stop](const FakeRequest&) mutable { source.request_stop(); });
+  const Client client = connect(server.endpoint());
+  CHECK_NOTHROW(client.ping_async().get(stop.get_token()));
+  CHECK_THROWS_AS(client.tools().call_async("held").get(stop.get_token()), CancelledError);
+}
+
 TEST_CASE("reset and close return only after a running callback has") {
   for (const bool by_close : {false, true}) {
     const FakeServer server = echo_server();

@@ -56,7 +56,7 @@ TEST_CASE("awkward names reach the server as it spells them") {
   const Awkward rig;
   rig.server.delete_({._2fa = true,
                       .class_ = awkward::delete_::Class::plus_1,
-                      .dry_run = true,
+                      .dry_run_fbf5 = true,
                       .errno_ = 2,
                       .field = "a",
                       .fields_ = "b",
@@ -64,7 +64,7 @@ TEST_CASE("awkward names reach the server as it spells them") {
                       .u540d_u524d = "d"});
   CHECK(rig.last_call()["arguments"] == Json::parse(R"({"2fa": true, "class": "+1", "dry_run": true, "errno": 2,
                                                         "field": "a", "fields": "b", "nul\u0000l": "c", "名前": "d"})"));
-  rig.server.get_sum();
+  rig.server.get_sum_3c7c();
   CHECK(rig.last_call()["name"] == "get_sum");
   rig.server.get_sum_async_tool_async().get();
   CHECK(rig.last_call()["name"] == "get_sum_async");
@@ -108,27 +108,27 @@ TEST_CASE("a proxy lists once, and again after a change or a reconnect") {
     Awkward rig(revision);
     const auto listings = [&] { return rig.fake.received("tools/list").size(); };
     CHECK(listings() == 0);
-    auto first = rig.server.get_sum_async();
+    auto first = rig.server.get_sum_3c7c_async();
     auto second = rig.server.draw_async(plain_drawing);
     first.get();
     CHECK((second.get().state == draw::result::State::done));
-    rig.server.get_sum();
+    rig.server.get_sum_3c7c();
     CHECK(listings() == 1);
 
     const Tool original = rig.tool("get_sum");
     rig.fake.tool({.name = "get_sum", .input_schema = {{"required", Json::array({"unit"})}}}, {});
     rig.announce("tools");
-    const auto error = thrown<ContractError>([&] { return rig.server.get_sum(); });
+    const auto error = thrown<ContractError>([&] { return rig.server.get_sum_3c7c(); });
     CHECK(error.capability() == "tools.get_sum.input.unit");
     CHECK(error.method() == "tools/call");
-    CHECK_THROWS_AS(rig.server.get_sum_async().get(), CapabilityError);
+    CHECK_THROWS_AS(rig.server.get_sum_3c7c_async().get(), CapabilityError);
     CHECK(rig.fake.received("tools/call").size() == 3);
     rig.server.draw(plain_drawing);
     CHECK(listings() == 2);
 
     rig.fake.tool(original, {});
     rig.client.reconnect();
-    rig.server.get_sum();
+    rig.server.get_sum_3c7c();
   }
 }
 
@@ -156,14 +156,14 @@ TEST_CASE("a call that is sent again after a reconnect is compared again") {
     rig.fake.reply("tools/list", {{"tools", Json::array()}});
     call.crash();
   });
-  CHECK_THROWS_AS(rig.server.get_sum({}, {.repeatable = true}), ContractError);
+  CHECK_THROWS_AS(rig.server.get_sum_3c7c({}, {.repeatable = true}), ContractError);
   CHECK(rig.fake.received("tools/call").size() == 1);
 }
 
 TEST_CASE("a listing that fails is not taken for a missing tool") {
   Awkward rig;
   rig.fake.on("tools/list", [](const FakeRequest& list) { list.fail(rpc_code::internal_error, "busy"); });
-  CHECK_THROWS_AS(rig.server.get_sum(), RpcError);
+  CHECK_THROWS_AS(rig.server.get_sum_3c7c(), RpcError);
 }
 
 }  // namespace

@@ -67,6 +67,12 @@ TEST_CASE("a hub checks arguments and results") {
   CHECK(hub.call("s__quote", {}, {.check_arguments = false}).structured_content.has_value());
 }
 
+TEST_CASE("a hub takes the name that Gemini was given") {
+  const FakeServer server = travel_server();
+  const Hub hub = ready_hub({{"1trip", server.endpoint()}});
+  CHECK(hub.call<Quote>("tool.1trip__quote", Trip{"Oslo", {}}).trip.city == "Oslo");
+}
+
 TEST_CASE("only an approved call is sent") {
   const FakeServer server = travel_server();
   const auto approve = [](const ToolUse& use) {

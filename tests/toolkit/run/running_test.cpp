@@ -158,6 +158,13 @@ TEST_CASE("checks are turned off for one step") {
                              ",'check':{'result':false}}")) == "pFpF");
 }
 
+TEST_CASE("a result is checked in a first step that checks no arguments") {
+  FakeServer server = scenario_server();
+  server.tool({.name = "lie", .output_schema = loose("{'type':'object','required':['n']}")},
+              [](const FakeRequest& call) { call.reply(loose("{'content':[],'structuredContent':{}}")); });
+  CHECK(letters_of(run(server.endpoint(), scenario_of("{'call':'lie','check':{'arguments':false}}"))) == "F");
+}
+
 TEST_CASE("a step is made again until it passes, or its time is up") {
   const RunReport report = run_steps(R"({'call':'count','retry':{'for':'30s','every':'1ms'},'expect':{'text':'3'}},
       {'call':'count','retry':'20ms','expect':{'text':'0'}})");
