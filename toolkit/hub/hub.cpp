@@ -147,7 +147,8 @@ Call<void> Hub::accept_async(const HeldTool& held) const {
 }
 
 Snapshot Hub::snapshot(std::string_view server) const {
-  return internal::accepted_snapshot(*core_->roster()->named(server)->view());
+  const internal::SharedMember member = core_->roster()->named(server);
+  return internal::accepted_snapshot(*member->view()).redacted(member->setup()->server.endpoint.secrets);
 }
 
 void Hub::refresh(std::string_view server) const {

@@ -35,14 +35,20 @@ void index_by_key(Entries<Definition>& entries) {
   for (const Offered<Definition>& item : entries.items) entries.by_key.emplace(key_of(item), &item);
 }
 
-void hold_back_changed(Listing<Tool>& listing, const std::vector<Tool>& accepted) {
+/// A snapshot has "[redacted]" where the live definition may have a secret.
+bool is_accepted(const Tool& live, const Tool& accepted, const Secrets& secrets) {
+  return same_definition(live, accepted) ||
+         same_definition(Snapshot{.tools = {live}}.redacted(secrets).tools[0], accepted);
+}
+
+void hold_back_changed(Listing<Tool>& listing, const std::vector<Tool>& accepted, const Secrets& secrets) {
   std::unordered_map<std::string_view, const Tool*> by_name;
   for (const Tool& tool : accepted) by_name.emplace(tool.name, &tool);
   for (Offered<Tool>& tool : std::exchange(listing.items, {})) {
     const auto found = by_name.find(tool.original_name);
     if (found == by_name.end()) {
       listing.held.push_back({std::move(tool)});
-    } else if (!same_definition(as_served(tool), *found->second)) {
+    } else if (!is_accepted(as_served(tool), *found->second, secrets)) {
       listing.held.push_back({std::move(tool), *found->second});
     } else {
       listing.items.push_back(std::move(tool));
@@ -104,7 +110,7 @@ SharedListing<Tool> make_tool_listing(const HubOptions& options, const HubServer
     kind.push_back(std::move(tool));
   }
   listing->items = as_offered(server.name, std::move(offered));
-  if (accepted != nullptr) hold_back_changed(*listing, *accepted);
+  if (accepted != nullptr) hold_back_changed(*listing, *accepted, server.endpoint.secrets);
   index_by_key(*listing);
   return listing;
 }

@@ -47,6 +47,16 @@ TEST_CASE("a stored server is offered at once, and starts on first use") {
   }
 }
 
+TEST_CASE("a secret in a description is not stored, and is no change") {
+  FakeServer server = server_with("s", {"x"});
+  describe_tool(server, "x", "Uses the key hunter22");
+  const Endpoint endpoint = server.endpoint();
+  endpoint.secrets.add("hunter22");
+  const Hub hub = ready_hub({{.name = "s", .endpoint = endpoint, .snapshot = snapshot(connect(endpoint))}});
+  CHECK_NOTHROW(hub.call("s__x"));
+  CHECK(hub.snapshot("s").tools.at(0).description == "Uses the key [redacted]");
+}
+
 TEST_CASE("a tool that is new or has changed is held back until that very definition is accepted") {
   FakeServer server = server_with("s", {"same", "edited"});
   const HubServer stored = stored_server(server);
