@@ -38,6 +38,7 @@ struct Request {
   std::optional<std::int64_t> progress_token{};
   std::span<const Header> headers{};
   bool repeatable = false;
+  bool streams = false;
 };
 
 void write_request(JsonWriter& out, RequestId id, const Request& request);

@@ -185,7 +185,8 @@ void Channel::start(Exchange& exchange, const Request& request) {
   exchange.id_ = ++last_id_;
   const OnExit clear([&] { writer_.clear(); });
   write_request(writer_, exchange.id_, request);
-  send({writer_.text(), request.method, exchange.id_, request.revision, request.headers, request.repeatable});
+  send({writer_.text(), request.method, exchange.id_, request.revision, request.headers, request.repeatable,
+        request.streams});
   pending_.emplace(exchange.id_, &exchange);
 }
 

@@ -110,8 +110,9 @@ class FeedRun final : public FeedContext {  // NOLINT(*-virtual-class-destructor
     ToolDefinition definition(Json{{"inputSchema", request.input_schema}});
     const std::uint64_t epoch = session_.epoch();
     const OnExit leave([this] { leave_stream(); });
-    send_request(running_, session_.gate().admit(row), request.params, &definition, subscriber_.stream,
-                 [this] { subscriber_.changed.raise(); });
+    send_request(
+        running_, session_.gate().admit(row), request.params, &definition, subscriber_.stream,
+        [this] { subscriber_.changed.raise(); }, ReplyForm::stream);
     session_.subscriptions().stream_opened(subscriber_);
     subscriber_.on_streamed = [this](std::string_view method, const Json& params) { on_streamed(method, params); };
     longest_silence_ = parts_.each_request.idle_timeout.value_or(session_.options().idle_timeout);

@@ -66,8 +66,9 @@ class ModernEra final : public Era {
     const Json filter = listen_filter(subscriber);
     const Json params = {{"notifications", filter}};
     Subscriptions& subscriptions = session.subscriptions();
-    send_request(operation, method, params, nullptr, subscriber.stream,
-                 [&subscriptions, &subscriber] { subscriptions.stream_ended(subscriber); });
+    send_request(
+        operation, method, params, nullptr, subscriber.stream,
+        [&subscriptions, &subscriber] { subscriptions.stream_ended(subscriber); }, ReplyForm::stream);
     subscriptions.stream_opened(subscriber);
     while (subscriber.stream && !subscriber.stream->ended() && !subscriber.acknowledged) co_await subscriber.changed;
     if (subscriber.stream && !subscriber.acknowledged) subscriber.stream->result(method.name);

@@ -122,7 +122,7 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
 }
 
 void send_request(Operation& operation, const Method& method, const Json& params, ToolDefinition* tool,
-                  std::optional<Exchange>& exchange, Job on_end) {
+                  std::optional<Exchange>& exchange, Job on_end, ReplyForm form) {
   Session& session = operation.session();
   const CallOptions& options = operation.options();
   std::optional<Intercepted> intercepted;
@@ -154,7 +154,8 @@ void send_request(Operation& operation, const Method& method, const Json& params
                         .revision = session.revision(),
                         .progress_token = wants_progress ? std::optional(operation.id()) : std::nullopt,
                         .headers = headers,
-                        .repeatable = may_repeat(operation, method)};
+                        .repeatable = may_repeat(operation, method),
+                        .streams = form == ReplyForm::stream};
   exchange.emplace(session.channel(), request, std::move(on_end),
                    intercepted ? std::move(intercepted->on_outcome) : nullptr);
 }

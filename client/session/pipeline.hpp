@@ -34,9 +34,12 @@ struct RequestDetails {
 /// connections, expired sessions and rounds of input.
 Async<Json> perform(Operation& operation, Action action, Json params, RequestDetails details = {});
 
+/// A stream stays open for as long as the client listens.
+enum class ReplyForm : std::uint8_t { single, stream };
+
 /// Sends one request into `exchange`, or throws. The session must be connected.
 void send_request(Operation& operation, const Method& method, const Json& params, ToolDefinition* tool,
-                  std::optional<Exchange>& exchange, Job on_end);
+                  std::optional<Exchange>& exchange, Job on_end, ReplyForm form = ReplyForm::single);
 
 /// Throws `UsageError` for a tool that the endpoint shuts out.
 void require_allowed(const Session& session, std::string_view tool);

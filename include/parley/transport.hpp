@@ -37,6 +37,7 @@ struct Outgoing {
   std::optional<Revision> revision{};  ///< The revision that it is written in. Absent for `initialize`.
   std::span<const Header> headers{};   ///< The caller's own, and the `Mcp-*` ones that mirror the body.
   bool repeatable = false;             ///< Whether it is harmless for the server to get it twice.
+  bool streams = false;                ///< Whether it is a request that stays open for as long as the client listens.
 };
 
 /// What a message is too large for: `Limits::message_bytes`, or the memory that could be had.

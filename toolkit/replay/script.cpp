@@ -4,6 +4,7 @@
 #include <set>
 
 #include "client/base/credentials.hpp"
+#include "client/base/known_streams.hpp"
 
 namespace parley::internal {
 namespace {
@@ -48,8 +49,9 @@ class ScriptWriter {
     if (!message.contains("id")) return;
     requests_[id_text(message["id"])] = index;
     if (const Json* token = message["params"]["_meta"].find("progressToken")) tokens_[id_text(*token)] = index;
-    // These two may stay unanswered for good, while other things happen.
-    if (message["method"] != "server/discover" && message["method"] != "subscriptions/listen") open_.insert(index);
+    // These may stay unanswered for good, while other things happen.
+    if (message["method"] != "server/discover" && !is_known_stream(message["method"].string_or({})))
+      open_.insert(index);
   }
 
   std::size_t cause_of(const RecordedEvent& event) {

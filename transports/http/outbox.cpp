@@ -7,7 +7,7 @@ namespace {
 
 MessageKind kind_of(const Outgoing& outgoing) {
   if (!outgoing.id) return MessageKind::one_way;
-  return outgoing.method == "subscriptions/listen" ? MessageKind::streams : MessageKind::requests;
+  return outgoing.streams ? MessageKind::streams : MessageKind::requests;
 }
 
 }  // namespace

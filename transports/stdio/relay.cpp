@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "client/base/known_streams.hpp"
 #include "client/base/tail.hpp"
 #include "client/base/text.hpp"
 #include "client/json/parse.hpp"
@@ -131,7 +132,7 @@ class RelayCore : public Receiver, public std::enable_shared_from_this<RelayCore
     if (method == "initialize") revision_.reset();
     if (const Json* named = params["_meta"].find(meta_key::revision)) revision_ = parse_revision(named->string_or({}));
 
-    Outgoing outgoing{.text = {}, .method = method, .revision = revision_};
+    Outgoing outgoing{.text = {}, .method = method, .revision = revision_, .streams = is_known_stream(method)};
     if (method == "notifications/cancelled") {
       const auto known = ids_.find(params["requestId"].dump());
       if (known == ids_.end()) return;
@@ -294,9 +295,9 @@ class RelayCore : public Receiver, public std::enable_shared_from_this<RelayCore
   }
 
   void close_if_answered() {
-    // These two may stay unanswered for good.
+    // These may stay unanswered for good.
     const auto open_ended = [](const auto& entry) {
-      return entry.second.method == "server/discover" || entry.second.method == "subscriptions/listen";
+      return entry.second.method == "server/discover" || is_known_stream(entry.second.method);
     };
     if (client_is_done_ && std::ranges::all_of(requests_, open_ended)) close();
   }

@@ -60,7 +60,8 @@ TEST_CASE("the official extensions over stdio") { use_official_extensions(spawn(
 
 TEST_CASE("the official extensions over HTTP, which checks the mirrored headers") {
   ListeningPeer peer({extensions_peer(), "--http"});
-  use_official_extensions(dial(peer.url()));
+  // A stream of events takes none of the places for calls.
+  use_official_extensions(dial(peer.url(), {.max_requests = 1}));
   use_official_skills(connect(dial(peer.url()), {.revision = latest_legacy_revision}));
 }
 
