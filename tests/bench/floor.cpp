@@ -26,7 +26,10 @@ class Link {
   Link(const Link&) = delete;
   ~Link() {
     ::close(out_);
-    if (child_ != 0) ::close(in_), ::waitpid(child_, nullptr, 0);
+    if (child_ != 0) {
+      ::close(in_);
+      ::waitpid(child_, nullptr, 0);
+    }
   }
 
   void send(const std::string& bytes) const { expect(::write(out_, bytes.data(), bytes.size()) == std::ssize(bytes)); }
@@ -64,7 +67,8 @@ class Link {
     const std::array<char*, 2> arguments{program.data(), nullptr};
     expect(::posix_spawn(&child_, program.c_str(), &actions, nullptr, arguments.data(), environ) == 0);
     ::posix_spawn_file_actions_destroy(&actions);
-    ::close(down[0]), ::close(up[1]);
+    ::close(down[0]);
+    ::close(up[1]);
     out_ = down[1], in_ = up[0];
   }
 
@@ -121,7 +125,10 @@ void run(const Task& task) {
                                   : frame(task, "initialize", R"("protocolVersion":"2025-11-25")");
     return measure(task, [&] {
       const Link link(task);
-      return link.send(hello), link.receive(), link.send(request), link.receive();
+      link.send(hello);
+      link.receive();
+      link.send(request);
+      return link.receive();
     });
   }
   if (task.shape == "window" && task.is_http()) {
@@ -135,7 +142,10 @@ void run(const Task& task) {
   }
   const Link link(task);
   if (task.shape == "window") return measure(task, [&] { return keep_window_full(link, request); });
-  measure(task, [&] { return link.send(request), link.receive(); });
+  measure(task, [&] {
+    link.send(request);
+    return link.receive();
+  });
 }
 
 }  // namespace

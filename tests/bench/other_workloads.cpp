@@ -15,12 +15,18 @@ using parley::Json;
 
 void listing_tools(const Task& task) {
   const parley::Client client = connect_to(task);
-  measure(task, [&] { return expect(client.tools().list().size() == task.size), 1; });
+  measure(task, [&] {
+    expect(client.tools().list().size() == task.size);
+    return 1;
+  });
 }
 
 void listing_pages(const Task& task) {
   const parley::Client client = connect_to(task);
-  measure(task, [&] { return expect(client.resources().list().size() == task.size), 1; });
+  measure(task, [&] {
+    expect(client.resources().list().size() == task.size);
+    return 1;
+  });
 }
 
 void building_json(const Task& task) {
@@ -28,7 +34,8 @@ void building_json(const Task& task) {
     Json rows = Json::array();
     for (std::size_t id = 0; id < task.size; ++id)
       rows.push_back({{"id", id}, {"name", "an item"}, {"price", 9.25}, {"tags", Json::array({"a", "b"})}});
-    return expect(rows.dump().size() > task.size), 1;
+    expect(rows.dump().size() > task.size);
+    return 1;
   });
 }
 
@@ -41,7 +48,8 @@ void looking_up(const Task& task) {
     const Json wide = Json::parse(text);
     std::uint64_t sum = 0;
     for (const std::string& key : keys) sum += wide[key].as_uint();
-    return expect(sum == task.size), 1;
+    expect(sum == task.size);
+    return 1;
   });
 }
 
@@ -49,7 +57,10 @@ void diffing(const Task& task) {
   const parley::Snapshot before = snapshot(connect_to(task));
   parley::Snapshot after = parley::Snapshot::parse(before.dump());
   for (parley::Tool& tool : after.tools) tool.input_schema.set("required", Json::array({"n"}));
-  measure(task, [&] { return expect(diff(before, after).changes.size() == task.size), 1; });
+  measure(task, [&] {
+    expect(diff(before, after).changes.size() == task.size);
+    return 1;
+  });
 }
 
 double heap_kib() {

@@ -20,7 +20,11 @@ Process::Process(Words words, bool terminal) {
   const winsize size{24, 80, 0, 0};
   id_ = terminal ? forkpty(&in_, nullptr, nullptr, &size) : fork();
   if (id_ == 0) {
-    if (!terminal) dup2(pipes[0][0], 0), dup2(pipes[1][1], 1), dup2(pipes[2][1], 2);
+    if (!terminal) {
+      dup2(pipes[0][0], 0);
+      dup2(pipes[1][1], 1);
+      dup2(pipes[2][1], 2);
+    }
     execvp(arguments[0], arguments.data());
     _exit(127);
   }
@@ -33,7 +37,10 @@ Process::Process(Words words, bool terminal) {
 }
 
 Process::~Process() {
-  if (id_ != 0) kill(id_, SIGKILL), waitpid(id_, nullptr, 0);
+  if (id_ != 0) {
+    kill(id_, SIGKILL);
+    waitpid(id_, nullptr, 0);
+  }
   for (const int descriptor : {in_, outputs_[0], outputs_[1]})
     if (descriptor >= 0) close(descriptor);
 }

@@ -14,7 +14,10 @@ using namespace std::chrono_literals;
 struct Weather {
   double temperature = 0;
   std::string conditions;
-  void fields(auto& field) { field("temperature", temperature), field("conditions", conditions); }
+  void fields(auto& field) {
+    field("temperature", temperature);
+    field("conditions", conditions);
+  }
 };
 
 void tour_tools(const Tools& tools) {

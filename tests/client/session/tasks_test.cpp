@@ -12,9 +12,14 @@ class TaskServer {
       call.reply(modern_ ? Json(state_).set("resultType", "task") : Json{{"task", state_}});
     });
     rig.server.on("tasks/get", [this](const FakeRequest& poll) { poll.reply(state_); });
-    rig.server.on("tasks/result",
-                  [this](const FakeRequest& request) { waiting_.push_back(request), answer_waiting(); });
-    rig.server.on("tasks/cancel", [this](const FakeRequest& cancel) { become("cancelled"), cancel.reply({}); });
+    rig.server.on("tasks/result", [this](const FakeRequest& request) {
+      waiting_.push_back(request);
+      answer_waiting();
+    });
+    rig.server.on("tasks/cancel", [this](const FakeRequest& cancel) {
+      become("cancelled");
+      cancel.reply({});
+    });
     state_.set(modern_ ? "pollIntervalMs" : "pollInterval", 90'000);
   }
 

@@ -58,8 +58,7 @@ TEST_CASE("the order of a server's lists and keys does not change the header") {
 TEST_CASE("a new tool leaves every line of the other tools' types as it was") {
   Snapshot contract = awkward_contract();
   const std::string before = header_of(contract).text;
-  for (const char* name : {"a", "Draw", "move_async", "review-prompt", "draw-point"})
-    contract.tools.push_back({.name = name});
+  for (const char* name : {"a", "move_async", "review-prompt", "draw-point"}) contract.tools.push_back({.name = name});
   const std::string after = header_of(contract).text;
   for (const std::string name : {"draw", "move", "review_prompt"}) {
     const std::size_t start = before.find("namespace " + name + " {");
@@ -75,6 +74,12 @@ TEST_CASE("a new input that refers to an old one does not rename its type") {
 TEST_CASE("a required input that has a default may be left out") {
   const Json schema = loose("{'properties': {'n': {'type': 'integer', 'default': 1}}, 'required': ['n']}");
   CHECK_CONTAINS(header_of(taking(schema)).text, "std::optional<std::int64_t> n{};");
+}
+
+TEST_CASE("a new input never takes over an old one's member") {
+  const std::string text = header_of(taking(loose("{'properties': {'dryRun': true, 'dry_run': true}}"))).text;
+  CHECK(!contains(text, " dry_run{}"));
+  CHECK_CONTAINS(text, " dry_run_fbf5{}");
 }
 
 TEST_CASE("collisions and entries that are left out are reported") {

@@ -9,13 +9,19 @@ namespace {
 struct Trip {
   std::string city;
   std::optional<int> days;
-  void fields(auto& field) { field("city", city), field("days", days); }
+  void fields(auto& field) {
+    field("city", city);
+    field("days", days);
+  }
 };
 
 struct Quote {
   Trip trip;
   std::vector<double> prices;
-  void fields(auto& field) { field("trip", trip), field("prices", prices); }
+  void fields(auto& field) {
+    field("trip", trip);
+    field("prices", prices);
+  }
 };
 
 FakeServer travel_server() {

@@ -126,8 +126,15 @@ TEST_CASE("a tool call that got no reply fails as outcome unknown, and is not se
                                     [](Visit& visit) { visit.reply(202); },
                                     [](Visit& visit) { visit.reply(200, "<html>"); },
                                     [](Visit& visit) { visit.reply(200, R"({"status":"fine"})"); },
-                                    [](Visit& visit) { visit.open_events(), visit.end_events(); },
-                                    [](Visit& visit) { visit.open_events(), visit.send("data: {"), visit.drop(); }};
+                                    [](Visit& visit) {
+                                      visit.open_events();
+                                      visit.end_events();
+                                    },
+                                    [](Visit& visit) {
+                                      visit.open_events();
+                                      visit.send("data: {");
+                                      visit.drop();
+                                    }};
   for (const Era era : {Era::modern, Era::legacy}) {
     for (const Script& script : scripts) {
       const MockHttp server(era, on_odd_call(script));
@@ -253,10 +260,17 @@ TEST_CASE("after -32020 the tools are listed again, and the call is sent once mo
 
 TEST_CASE("a reply over the limit fails its call") {
   const std::string text(100'000, 'x');
-  const std::vector<Script> scripts{
-      [&](Visit& visit) { visit.result(text_result(text)); },
-      [&](Visit& visit) { visit.open_events("application/json"), visit.send(text), visit.hang(); },
-      [&](Visit& visit) { visit.open_events(), visit.send("data: " + text), visit.hang(); }};
+  const std::vector<Script> scripts{[&](Visit& visit) { visit.result(text_result(text)); },
+                                    [&](Visit& visit) {
+                                      visit.open_events("application/json");
+                                      visit.send(text);
+                                      visit.hang();
+                                    },
+                                    [&](Visit& visit) {
+                                      visit.open_events();
+                                      visit.send("data: " + text);
+                                      visit.hang();
+                                    }};
   for (const Script& script : scripts) {
     const MockHttp server(Era::modern, on_odd_call(script));
     const auto client = connect(dial(server.url()), {.limits = {.message_bytes = 50'000}});
@@ -267,7 +281,10 @@ TEST_CASE("a reply over the limit fails its call") {
 
 TEST_CASE("messages in flight are bounded in bytes") {
   Events<bool> running;
-  const MockHttp server(Era::modern, on_odd_call([&](Visit& visit) { running.add(true), visit.hang(); }));
+  const MockHttp server(Era::modern, on_odd_call([&](Visit& visit) {
+                          running.add(true);
+                          visit.hang();
+                        }));
   const auto client = connect(dial(server.url()), {.limits = {.send_queue_bytes = 10'000}});
   const Json arguments = {{"text", "odd"}, {"padding", std::string(6000, 'x')}};
   const auto first = client.tools().call_async("echo", arguments);

@@ -87,7 +87,10 @@ TEST_CASE("the GET stream is opened again from its last event") {
   const MockHttp server(Era::legacy, [&](Visit& visit) {
     if (visit.verb != "GET") return;
     visit.open_events();
-    if (visit.header("last-event-id") != "e1") return visit.send("id: e1\nretry: 10\ndata:\n\n"), visit.end_events();
+    if (visit.header("last-event-id") != "e1") {
+      visit.send("id: e1\nretry: 10\ndata:\n\n");
+      return visit.end_events();
+    }
     changes.wait();
     visit.event(tools_changed());
     visit.hang();
@@ -103,7 +106,11 @@ TEST_CASE("a GET stream that closes at once is not opened in a tight loop") {
   using Clock = std::chrono::steady_clock;
   Events<Clock::time_point> opened;
   const MockHttp server(Era::legacy, [&](Visit& visit) {
-    if (visit.verb == "GET") opened.add(Clock::now()), visit.open_events(), visit.end_events();
+    if (visit.verb == "GET") {
+      opened.add(Clock::now());
+      visit.open_events();
+      visit.end_events();
+    }
   });
   const auto client = connect(dial(server.url()));
   CHECK(opened.wait(3) - opened.wait(1) >= std::chrono::milliseconds(375));
@@ -137,7 +144,11 @@ TEST_CASE("a reply is fetched with Last-Event-ID after the delay that the server
 TEST_CASE("a call that cannot be resumed fails, and is not sent again") {
   for (const Era era : {Era::legacy, Era::modern}) {
     const MockHttp server(era, [](Visit& visit) {
-      if (visit.what() == "tools/call") visit.open_events(), visit.send("id: 1\nretry: 1\n\n"), visit.end_events();
+      if (visit.what() == "tools/call") {
+        visit.open_events();
+        visit.send("id: 1\nretry: 1\n\n");
+        visit.end_events();
+      }
       if (visit.headers.contains("last-event-id")) visit.reply(404);
     });
     const auto error = thrown<ConnectionError>([&] { return connect(dial(server.url())).tools().call("echo"); });
@@ -176,7 +187,13 @@ TEST_CASE("an idle client learns from the GET stream that its session expired") 
   const MockHttp server(Era::legacy, [&](Visit& visit) {
     if (visit.what() == "ping" && visit.header("mcp-session-id") == "session-1") visit.reply(404);
     if (visit.verb != "GET") return;
-    ++streams == 1 ? (visit.open_events(), visit.send("retry: 100\n\n"), visit.end_events()) : visit.reply(404);
+    if (++streams == 1) {
+      visit.open_events();
+      visit.send("retry: 100\n\n");
+      visit.end_events();
+    } else {
+      visit.reply(404);
+    }
   });
   Events<ServerDescription> reconnects;
   const auto client = connect(dial(server.url()), {.on_reconnect = reconnects.sink()});
@@ -188,7 +205,10 @@ TEST_CASE("an idle client learns from the GET stream that its session expired") 
 TEST_CASE("any 2xx will do for a notification") {
   const std::vector<Script> scripts{[](Visit& visit) { visit.reply(204); },
                                     [](Visit& visit) { visit.json(200, nullptr); },
-                                    [](Visit& visit) { visit.open_events(), visit.hang(); }};
+                                    [](Visit& visit) {
+                                      visit.open_events();
+                                      visit.hang();
+                                    }};
   for (const Script& script : scripts) {
     const MockHttp server(Era::legacy, [&](Visit& visit) {
       if (visit.what() == "notifications/initialized") script(visit);
@@ -210,7 +230,10 @@ TEST_CASE("a server that never answers a notification, GET or DELETE is still us
 TEST_CASE("a legacy call is cancelled with a notification") {
   Events<Json> ids;
   const MockHttp server(Era::legacy, [&](Visit& visit) {
-    if (visit.what() == "tools/call") ids.add(visit.message["id"]), visit.hang();
+    if (visit.what() == "tools/call") {
+      ids.add(visit.message["id"]);
+      visit.hang();
+    }
     if (visit.what() == "notifications/cancelled") ids.add(visit.message["params"]["requestId"]);
   });
   const auto client = connect(dial(server.url()));
