@@ -2,8 +2,8 @@
 //
 //   node run.mjs BIN_FOLDER [--quick] [--no-peer] [--against NAME=CLIENT] [SECTION...] [--only TEXT]
 //
-// The sections are targets, costs, others, neighbours, latency, scaling and idle. Each figure is the median of three interleaved
-// runs of a second, with client and server on one core. --quick makes that one run of 0.3 s.
+// The sections are targets, costs, others, cold, neighbours, latency, scaling and idle. Each figure is the median of
+// three interleaved runs of a second, with client and server on one core. --quick makes that one run of 0.3 s.
 import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 import { resolve } from "node:path";
@@ -43,11 +43,11 @@ function run(command, env = process.env, onCores = cores[0]) {
 
 /** The median of each figure, for each client that can do the workload. */
 async function measure(workload, { modern = false, who = Object.keys(clients) } = {}) {
-  const { shape, tool, size, setting, via } = workload;
+  const { shape, tool, size, setting } = workload;
   const env = { PATH: process.env.PATH, ...(modern && { MODERN: "1" }), ...(setting && { [setting]: String(size) }) };
   const names = who.filter((name) => name === "parley" || name === "base" || (workload[name] && !(name === "peer" && flags["no-peer"])));
   const samples = Object.fromEntries(names.map((name) => [name, []]));
-  const started = await startServer(server, via, env, cores);
+  const started = await startServer(server, workload, env, cores);
   try {
     for (let round = 0; round < runs; round++)
       for (const name of names)
@@ -99,6 +99,18 @@ const sections = {
   async others() {
     table("Other workloads, revision 2025-11-25", ...rateHeadings);
     for (const [name, workload] of selected(others)) row(name, ...rates(await measure(workload)));
+  },
+
+  async cold() {
+    const roundTrip = 50;
+    const names = baseName ? ["parley", "base"] : ["parley"];
+    table(`Connect, call and close over a ${roundTrip} ms link`, "Round trips", "Parley", ...(baseName ? [baseName] : []));
+    for (const modern of [false, true])
+      for (const via of ["http", "https"]) {
+        const result = await measure({ shape: "connect", tool: "echo", size: 0, via, roundTrip }, { modern });
+        const trips = (who) => (result[who].p50_us / 1000 / roundTrip).toFixed(1);
+        row(`${via.toUpperCase()}, ${modern ? "2026-07-28" : "2025-11-25"}`, ...names.map(trips));
+      }
   },
 
   async neighbours() {

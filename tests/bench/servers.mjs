@@ -6,6 +6,7 @@ import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 
 async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
@@ -40,7 +41,15 @@ async function behindNginx(url, folder, core) {
   return { nginx, target: `https://127.0.0.1:${port}/mcp`, env: { SSL_CERT_FILE: certificate, NODE_EXTRA_CA_CERTS: certificate } };
 }
 
-export async function startServer(program, via, env, [core, otherCore]) {
+async function behindSlowLink(target, roundTrip) {
+  const url = new URL(target);
+  const script = fileURLToPath(new URL("slow_link.mjs", import.meta.url));
+  const link = spawn(process.execPath, [script, url.port, roundTrip], { stdio: ["pipe", "pipe", "inherit"] });
+  url.port = String(await once(link.stdout, "data")).trim();
+  return { link, target: url.href };
+}
+
+export async function startServer(program, { via, roundTrip }, env, [core, otherCore]) {
   if (!via) return { target: program, stop() {} };
   const folder = mkdtempSync(join(tmpdir(), "parley-bench-"));
   const clean = () => rmSync(folder, { recursive: true });
@@ -53,9 +62,12 @@ export async function startServer(program, via, env, [core, otherCore]) {
   const server = spawn("taskset", ["-c", core, program, ...flags], { env, stdio: ["pipe", "pipe", "inherit"] });
   const url = String(await once(server.stdout, "data")).trim();
   const front = via === "https" ? await behindNginx(url, folder, core) : { target: url };
+  const distant = roundTrip ? await behindSlowLink(front.target, roundTrip) : {};
   return {
     ...front,
+    ...distant,
     async stop() {
+      distant.link?.stdin.end();
       server.stdin.end();
       if (front.nginx?.kill()) await once(front.nginx, "exit");
       clean();
