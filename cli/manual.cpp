@@ -63,10 +63,10 @@ Exit manual_command(const Invocation& /*given*/, Target& /*target*/) {
   print({".TH PARLEY 1 \"\" \"Parley " + std::string(version) + "\" \"User Commands\"\n.nh\n.ad l\n",
          ".SH NAME\nparley \\- use and test Model Context Protocol servers\n",
          ".SH SYNOPSIS\n.B parley\nCOMMAND [ARGS] [OPTIONS] " + roff_text(server_synopsis) + '\n',
-         ".SH DESCRIPTION\n.B parley\nstarts or dials one MCP server, runs the command against it, and closes the\n"
-         "connection. Results go to stdout. Warnings, progress and questions go to stderr.\n",
-         command_section(options), option_section(options), exit_section(), ".SH ENVIRONMENT\n",
-         roff_entry("NO_COLOR", "Turns colour off"), roff_entry("PARLEY_CLIENT_SECRET", "The secret of --client-id"),
+         ".SH DESCRIPTION\n.B parley\nstarts or dials one MCP server, runs the command against it, and closes the\n",
+         "connection. Results go to stdout. Warnings, progress and questions go to stderr.\n", command_section(options),
+         option_section(options), exit_section(), ".SH ENVIRONMENT\n", roff_entry("NO_COLOR", "Turns colour off"),
+         roff_entry("PARLEY_CLIENT_SECRET", "The secret of --client-id"),
          roff_entry("SSL_CERT_FILE, https_proxy", "A private CA, and a proxy"), ".SH FILES\n",
          roff_entry("$XDG_STATE_HOME/parley/tokens.json", "The tokens of login. The default folder is ~/.local/state"),
          roff_entry("PREFIX/share/parley/run-file.schema.json", "The JSON Schema of run files, for editors")});

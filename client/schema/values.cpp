@@ -23,8 +23,9 @@ std::optional<std::uint64_t> whole_magnitude(const Json& number) {
   const std::string one = left.dump();
   const std::string other = right.dump();
   if (!is_plain_integer(one) || !is_plain_integer(other)) return std::strong_ordering::equal;
-  const std::strong_ordering by_size = one.size() != other.size() ? one.size() <=> other.size() : one <=> other;
-  return one.starts_with('-') ? 0 <=> by_size : by_size;
+  const std::pair<std::size_t, std::string_view> first(one.size(), one);
+  const std::pair<std::size_t, std::string_view> second(other.size(), other);
+  return one.starts_with('-') ? second <=> first : first <=> second;
 }
 
 std::size_t mix_hashes(std::size_t first, std::size_t second) noexcept {

@@ -41,7 +41,7 @@ Async<Json> await_task_result(Operation& operation, std::string id) {
     } catch (const ConnectionError& error) {
       failure = error;
     }
-    if (!operation.session().recoverable()) throw *failure;
+    if (!operation.session().recoverable()) throw ConnectionError(*failure);
     // A gateway ends any request that is silent for long. That counts for nothing while the task still works.
     const Json state = co_await poll_task_with_retries(operation, id);
     if (legacy_era().read_task(operation, state).finished()) ++failures;

@@ -4,7 +4,8 @@
 
 namespace parley::internal {
 
-std::shared_ptr<Observers> Observers::create(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets) {
+std::shared_ptr<Observers> Observers::create(std::shared_ptr<Loop> loop, ClientOptions options,
+                                             const Secrets& secrets) {
   auto observers = std::make_shared<Observers>(std::move(loop), std::move(options), std::move(secrets));
   observers->dispatcher_->report_failures_to([weak = std::weak_ptr(observers)](const std::string& message) {
     if (const auto self = weak.lock())
@@ -13,9 +14,9 @@ std::shared_ptr<Observers> Observers::create(std::shared_ptr<Loop> loop, ClientO
   return observers;
 }
 
-Observers::Observers(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets)
+Observers::Observers(std::shared_ptr<Loop> loop, ClientOptions options, const Secrets& secrets)
     : options_(std::move(options)),
-      secrets_(std::move(secrets)),
+      secrets_(secrets),
       output_(secrets_),
       dispatcher_(std::make_shared<Dispatcher>(std::move(loop), options_.executor)),
       reports_(new_lane()),

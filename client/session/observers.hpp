@@ -13,8 +13,8 @@ namespace parley::internal {
 /// endpoint's secrets out of what it reports. Safe from any thread, except where it says otherwise.
 class Observers : public std::enable_shared_from_this<Observers> {
  public:
-  static std::shared_ptr<Observers> create(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets);
-  Observers(std::shared_ptr<Loop> loop, ClientOptions options, Secrets secrets);
+  static std::shared_ptr<Observers> create(std::shared_ptr<Loop> loop, ClientOptions options, const Secrets& secrets);
+  Observers(std::shared_ptr<Loop> loop, ClientOptions options, const Secrets& secrets);
 
   [[nodiscard]] const ClientOptions& options() const noexcept { return options_; }
   [[nodiscard]] const Secrets& secrets() const noexcept { return secrets_; }

@@ -121,6 +121,12 @@ class Extension {
   template <class T>
   using Read = std::function<T(const Json& result, const ResultReader& reader)>;
 
+  /// The usual way to read a result: through its type's `fields`.
+  template <class T>
+  static T decode(const Json& result, const ResultReader& reader) {
+    return reader.decode<T>(result);
+  }
+
   explicit Extension(const Client& client) noexcept : session_(client.session_) {}
 
   /// Whether the gate lets this method through.
@@ -161,10 +167,6 @@ class Extension {
   enum class Pages : std::uint8_t { one, all };
   using Box = std::shared_ptr<void>;
 
-  template <class T>
-  static T decode(const Json& result, const ResultReader& reader) {
-    return reader.decode<T>(result);
-  }
   template <class T>
   static Read<Box> boxed(Read<T> read) {
     return [read = std::move(read)](const Json& result, const ResultReader& reader) {

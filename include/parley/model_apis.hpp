@@ -60,7 +60,8 @@ Json shape_tools(std::span<const Tool> tools, ToolShape shape, bool strict);
 
 Json shape_each(const auto& definitions, ToolShape shape, bool strict = false) {
   std::vector<Tool> tools;
-  for (const Tool& tool : definitions) tools.push_back(tool);
+  // Any range will do, so its size may be unknown.
+  for (const Tool& tool : definitions) tools.push_back(tool);  // NOLINT(performance-inefficient-vector-operation)
   return shape_tools(tools, shape, strict);
 }
 }  // namespace detail

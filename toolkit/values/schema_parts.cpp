@@ -33,9 +33,9 @@ Json items_among(const Json& list, const Json& other, bool wanted) {
 Json merged_keyword(std::string_view name, Json first, const Json& second) {
   if (first.is_number() && second.is_number()) {
     if (name.starts_with("min") || name == "exclusiveMinimum")
-      return schema::compare_numbers(first, second) < 0 ? second : first;
+      return std::is_lt(schema::compare_numbers(first, second)) ? second : first;
     if (name.starts_with("max") || name == "exclusiveMaximum")
-      return schema::compare_numbers(first, second) > 0 ? second : first;
+      return std::is_gt(schema::compare_numbers(first, second)) ? second : first;
   }
   if (first.is_array() && second.is_array()) {
     if (name == "enum") return items_among(first, second, true);

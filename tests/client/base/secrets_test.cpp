@@ -59,7 +59,7 @@ TEST_CASE("credentials are found in settings") {
                                            {"", "https://example.com/mcp?a=b&api_key=hunter22"}}) {
     const Secrets secrets;
     secrets.add_setting(name, value);
-    CHECK_MESSAGE(secrets.redact("is hunter22.") == "is [redacted].", value);
+    CHECK(secrets.redact(name + " is hunter22.") == name + " is [redacted].");
   }
 }
 

@@ -30,8 +30,8 @@ TEST_CASE("an entry's lists of tools are honoured in any host's file") {
            {R"("tools": ["*"])", "read write write.all"},
            {R"("tools": ["read"])", "read"},
            {R"("tools": {"read": {"enabled": false}, "write": {"approval_mode": "approve"}})", "write write.all"}}) {
-    INFO(keys);
-    CHECK(allowed_tools(parse_config(file_with(program + (", " + keys))).server("it")) == allowed);
+    const std::string file = file_with(program + (", " + keys));
+    CHECK_MESSAGE(allowed_tools(parse_config(file).server("it")) == allowed, file);
   }
 }
 
@@ -83,8 +83,9 @@ TEST_CASE("lists elsewhere in the settings switch a server off") {
            {R"("allowedMcpServers": [])", true},
            {R"("allowedMcpServers": [{"serverName": "it"}])", false},
            {R"("allowedMcpServers": [{"serverName": "it"}, {"serverCommand": ["y"]}])", true}}) {
-    INFO(root);
-    const ServerConfig server = parse_config(file_with(program, root)).server("it");
+    const std::string file = file_with(program, root);
+    INFO(file);
+    const ServerConfig server = parse_config(file).server("it");
     CHECK(server.disabled == disabled);
     CHECK(server.command == (disabled ? "" : "x"));
   }

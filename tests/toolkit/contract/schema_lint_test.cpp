@@ -18,8 +18,9 @@ TEST_CASE("a keyword that checks nothing is found, wherever it is") {
       {"true", ""},
   };
   for (const auto& [schema, pointer] : rows) {
-    const std::vector<Violation> found = ineffective_keywords(loose(schema));
-    REQUIRE_MESSAGE(found.size() == 1, std::string(schema));
+    const Json parsed = loose(schema);
+    const std::vector<Violation> found = ineffective_keywords(parsed);
+    REQUIRE_MESSAGE(found.size() == 1, parsed);
     CHECK(found.front().pointer == pointer);
   }
 }

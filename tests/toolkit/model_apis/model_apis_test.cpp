@@ -90,7 +90,7 @@ TEST_CASE("a long result keeps its start and its end, and says what was cut") {
 
 TEST_CASE("a list of tools that an API would refuse is refused here") {
   std::vector<Tool> tools;
-  for (int count = 0; count < 128; ++count) tools.push_back({.name = std::to_string(count)});
+  while (tools.size() < 128) tools.push_back({.name = std::to_string(tools.size())});
   CHECK(openai::tools(tools).size() == 128);
   const Json name = gemini::tools(tools)[0]["functionDeclarations"][5]["name"];
   CHECK(name == "tool.5");

@@ -48,7 +48,7 @@ Json with_one_change(const Json& value, std::mt19937& random) {
       "['call','read','together','arguments','check','retry','answers','error','anyOf','text',"
       "'notifications','capture','expect','timeout','for','from','method','params','roots','repeat','other']");
   const auto pick = [&](std::size_t count) { return random() % count; };
-  const Json other = others[pick(others.size())];
+  const Json& other = others[pick(others.size())];
   if (value.empty() || pick(12) == 0) return other;
   const std::size_t chosen = pick(value.size());
   if (value.is_array()) {

@@ -210,9 +210,10 @@ TEST_CASE("notifications are awaited, and one that differs is shown") {
 
 TEST_CASE("after a crash the rest is skipped, or the server is restarted") {
   const std::string steps = "{'call':'crash','retry':'1h'},{'call':'echo'}";
+  const std::string twice = steps + ',' + steps;
   for (const Revision revision : {latest_revision, *parse_revision("2025-11-25")}) {
     CHECK(letters_of(run_steps(steps, "", revision)) == "Fs");
-    CHECK(letters_of(run_steps(steps + ',' + steps, "'onCrash':'restart',", revision)) == "FpFp");
+    CHECK(letters_of(run_steps(twice, "'onCrash':'restart',", revision)) == "FpFp");
     CHECK(letters_of(run_steps("{'call':'crash','expect':{'error':'connection'}},{'call':'echo'}", "", revision)) ==
           "pp");
     const RunReport old =

@@ -97,6 +97,7 @@ TEST_CASE("connections of one endpoint share each renewal, and the last to close
     std::vector<Call<Client>> connecting;
     while (connecting.size() < 6) connecting.push_back(connect_async(endpoint));
     std::vector<Client> clients;
+    clients.reserve(connecting.size());
     for (auto& call : connecting) clients.push_back(call.get());
     for (std::size_t round = 1; round <= 5; ++round) {
       site.expire_tokens();
