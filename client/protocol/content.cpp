@@ -4,6 +4,7 @@
 #include <span>
 
 #include "client/base/ascii.hpp"
+#include "client/base/percent.hpp"
 #include "client/base/text.hpp"
 #include "parley/resources.hpp"
 #include "parley/tools.hpp"
@@ -43,8 +44,19 @@ bool is_for_model(const Content& block) {
   return !is_only_for_user(std::visit([](const auto& each) { return annotations_of(each); }, block));
 }
 
+// https://www.rfc-editor.org/rfc/rfc2397
+Bytes decode_media(std::string_view data) {
+  const std::string_view url = internal::trim_space(data);
+  if (!internal::equal_ignoring_case(url.substr(0, 5), "data:") || url.find(',') == std::string_view::npos)
+    return decode_base64(data);
+  const std::string content = internal::percent_decoded(url.substr(url.find(',') + 1));
+  if (internal::lower_case(url.substr(0, url.find(','))).ends_with(";base64")) return decode_base64(content);
+  const auto bytes = std::as_bytes(std::span(content));
+  return {bytes.begin(), bytes.end()};
+}
+
 Bytes ResourceContents::bytes() const {
-  if (blob) return decode_base64(*blob);
+  if (blob) return decode_media(*blob);
   const auto raw = std::as_bytes(std::span(text ? std::string_view(*text) : std::string_view()));
   return {raw.begin(), raw.end()};
 }

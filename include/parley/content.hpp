@@ -19,6 +19,8 @@ using Bytes = std::vector<std::byte>;
 
 /// Decodes base64, with or without padding and line breaks. Throws `ValidationError` on anything else.
 Bytes decode_base64(std::string_view text);
+/// Decodes an image's `data` or a resource's `blob`: base64, or a `data:` URL. Throws `ValidationError` for neither.
+Bytes decode_media(std::string_view data);
 /// Encodes bytes as padded base64.
 std::string encode_base64(std::string_view bytes);
 
@@ -132,7 +134,7 @@ struct MediaContent {
   Json meta{};
   Json extra{};
 
-  [[nodiscard]] Bytes bytes() const { return decode_base64(data); }
+  [[nodiscard]] Bytes bytes() const { return decode_media(data); }
 
   void fields(auto& field) {
     field.tag("type", Kind == Medium::image ? "image" : "audio");

@@ -9,9 +9,6 @@
 // Binary content as servers really send it. These are pure functions, safe from any thread.
 namespace parley {
 
-/// Decodes an image's `data` or a resource's `blob`: base64, or a `data:` URL. Throws `ValidationError` for neither.
-Bytes decode_media(std::string_view data);
-
 /// What a file's first bytes say about it.
 struct MediaInfo {
   std::string_view type{};  ///< Static text, such as "image/png". Empty unless it is PNG, JPEG, GIF, WebP or PDF.

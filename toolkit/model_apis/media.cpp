@@ -2,9 +2,6 @@
 
 #include <algorithm>
 
-#include "client/base/ascii.hpp"
-#include "client/base/percent.hpp"
-
 namespace parley {
 namespace {
 
@@ -53,17 +50,6 @@ MediaInfo inspect_webp(const HeaderReader& header) noexcept {
 }
 
 }  // namespace
-
-// https://www.rfc-editor.org/rfc/rfc2397
-Bytes decode_media(std::string_view data) {
-  const std::string_view url = internal::trim_space(data);
-  if (!internal::equal_ignoring_case(url.substr(0, 5), "data:") || url.find(',') == std::string_view::npos)
-    return decode_base64(data);
-  const std::string content = internal::percent_decoded(url.substr(url.find(',') + 1));
-  if (internal::lower_case(url.substr(0, url.find(','))).ends_with(";base64")) return decode_base64(content);
-  const auto bytes = std::as_bytes(std::span(content));
-  return {bytes.begin(), bytes.end()};
-}
 
 MediaInfo inspect_media(std::span<const std::byte> bytes) noexcept {
   const HeaderReader header{{reinterpret_cast<const char*>(bytes.data()), bytes.size()}};

@@ -20,6 +20,7 @@ TEST_CASE("every kind of content is typed, and the unknown is kept") {
   CHECK(std::get<TextContent>(result.content[0]).annotations->priority == 0.5);
   CHECK(as_text(std::get<ImageContent>(result.content[1]).bytes()) == "hi");
   CHECK(as_text(std::get<AudioContent>(result.content[2]).bytes()) == "ho");
+  CHECK(as_text(ImageContent{.data = "data:image/png;base64,aGk="}.bytes()) == "hi");
   CHECK(std::get<ResourceLink>(result.content[3]).icons.at(0).theme == "sepia");
   CHECK(std::get<EmbeddedResource>(result.content[4]).resource.bytes() == Bytes{std::byte{0}, std::byte{255}});
   CHECK(std::get<UnknownContent>(result.content[5]).extra["depth"] == 3);
