@@ -12,12 +12,6 @@ constexpr bool sanitized = true;
 constexpr bool sanitized = false;
 #endif
 
-#ifdef __SANITIZE_THREAD__
-constexpr bool thread_sanitized = true;
-#else
-constexpr bool thread_sanitized = false;
-#endif
-
 bool works_in_host(const std::string& peculiarity, const std::string& before = "") {
   const std::string command = before + " '" + program_path("test-stress-host") + "' '" +
                               program_path("test-stress-server") + "' " + peculiarity;
@@ -45,14 +39,10 @@ TEST_CASE("a host that exits with clients open and calls in flight") {
 
 TEST_CASE("a host that blocks a signal after connecting, to wait for it") { CHECK(works_in_host("sigwait")); }
 
-// What the child must not free is a leak to a sanitizer.
-TEST_CASE("a forked child leaves what it inherited alone") {
-  CHECK(works_in_host("forks", R"(ASAN_OPTIONS=detect_leaks=0 TSAN_OPTIONS="$TSAN_OPTIONS report_thread_leaks=0")"));
-}
-
-// ThreadSanitizer cannot start a thread after a fork.
-TEST_CASE("a forked child connects afresh" * doctest::skip(thread_sanitized)) {
-  CHECK(works_in_host("forks-and-connects", "ASAN_OPTIONS=detect_leaks=0"));
+// A sanitizer's allocator is not safe across `fork`: the child may find a lock of its own held for ever.
+TEST_CASE("a forked child leaves what it inherited alone, and can connect afresh" * doctest::skip(sanitized)) {
+  CHECK(works_in_host("forks"));
+  CHECK(works_in_host("forks-and-connects"));
 }
 
 TEST_CASE("a plugin is unloaded, and leaves no thread or descriptor") {
