@@ -2,15 +2,10 @@
 
 #include "tests/support/check.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/sanitized.hpp"
 
 namespace parley::test {
 namespace {
-
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-constexpr bool sanitized = true;
-#else
-constexpr bool sanitized = false;
-#endif
 
 bool works_in_host(const std::string& peculiarity, const std::string& before = "") {
   const std::string command = before + " '" + program_path("test-stress-host") + "' '" +
@@ -39,7 +34,6 @@ TEST_CASE("a host that exits with clients open and calls in flight") {
 
 TEST_CASE("a host that blocks a signal after connecting, to wait for it") { CHECK(works_in_host("sigwait")); }
 
-// A sanitizer's allocator is not safe across `fork`: the child may find a lock of its own held for ever.
 TEST_CASE("a forked child leaves what it inherited alone, and can connect afresh" * doctest::skip(sanitized)) {
   CHECK(works_in_host("forks"));
   CHECK(works_in_host("forks-and-connects"));

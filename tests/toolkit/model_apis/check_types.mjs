@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { toStrictJsonSchema } from "openai/lib/transform";
 
 const modules = fileURLToPath(new URL("node_modules", import.meta.url));
-const printed = execFileSync(process.argv[2], ["--no-skip", "--minimal", "--test-case=print the shapes*"], {
+const printed = execFileSync(process.argv[2], ["--minimal", "--test-case=*check_types.mjs"], {
   maxBuffer: Infinity,
 });
 const shapes = Object.entries(JSON.parse(printed));

@@ -146,7 +146,7 @@ TEST_CASE("content for the user alone does not reach the model") {
   CHECK(openai::tool_result("id", shared)["content"] == "a\nb\nc");
 }
 
-TEST_CASE("print the shapes for check_types.mjs" * doctest::skip()) {
+TEST_CASE("there are shapes of each kind for check_types.mjs") {
   std::vector<Tool> tools{{.name = "described", .description = "Does a thing"}};
   for (const Json& schema : awkward_schemas())
     tools.push_back({.name = "t" + std::to_string(tools.size()), .input_schema = schema});
@@ -159,12 +159,14 @@ TEST_CASE("print the shapes for check_types.mjs" * doctest::skip()) {
     for (const Json& example : result_examples()) shaped.push_back(shape("id", from_json<ToolResult>(example[0]), {}));
     return shaped;
   };
-  std::cout << Json{{"OpenAI.ChatCompletionTool", openai::tools(tools)},
+  const Json shapes{{"OpenAI.ChatCompletionTool", openai::tools(tools)},
                     {"OpenAI.ChatCompletionToolMessageParam", results(openai::tool_result)},
                     {"OpenAI.Responses.FunctionTool", functions},
                     {"OpenAI.Responses.ResponseInputItem.FunctionCallOutput", results(openai_responses::tool_result)},
                     {"Anthropic.Tool", anthropic::tools(tools)},
                     {"Anthropic.ToolResultBlockParam", results(anthropic::tool_result)}};
+  for (const auto& [type, values] : shapes.members()) CHECK(!values.empty());
+  if (doctest::getContextOptions()->minimal) std::cout << shapes;
 }
 
 }  // namespace

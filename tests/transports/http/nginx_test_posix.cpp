@@ -157,9 +157,7 @@ TEST_CASE("a static client closes its session at exit or unload, though that tak
   const Nginx nginx(server, server);
   const std::string url = nginx.url().substr(0, nginx.url().rfind('/')) + "/closing";
   const std::string trust = "SSL_CERT_FILE=" + nginx.file("ca.pem");
-  // ThreadSanitizer minds threads in a fork.
-  const std::string sanitizer = "TSAN_OPTIONS=die_after_fork=0";
-  CHECK(TestProcess({"env", trust, sanitizer, program_path("test-https-host"), url}).succeeds());
+  CHECK(TestProcess({"env", trust, program_path("test-https-host"), url}).succeeds());
   CHECK(server.calls("DELETE").size() == 1);
 #ifdef __linux__
   CHECK(TestProcess({"env", trust, program_path("test-stress-plugin-host"), program_path("test-https-plugin.so"), url})

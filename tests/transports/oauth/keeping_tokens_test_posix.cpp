@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "tests/support/paths.hpp"
+#include "tests/support/sanitized.hpp"
 #include "tests/transports/http/process_posix.hpp"
 #include "tests/transports/oauth/mock_issuer.hpp"
 
@@ -59,7 +60,8 @@ TEST_CASE("a search for the issuer ends with the last call that waits for it") {
   CHECK(steps.wait(2) == "closed");
 }
 
-TEST_CASE("a forked child is refused an endpoint that its parent has used, and can dial its own") {
+TEST_CASE("a forked child is refused an endpoint that its parent has used, and can dial its own" *
+          doctest::skip(sanitized)) {
   ProtectedServer site;
   const TempFolder folder;
   OAuthOptions oauth = site.options();
