@@ -6,7 +6,7 @@ namespace parley::internal {
 
 std::shared_ptr<Observers> Observers::create(std::shared_ptr<Loop> loop, ClientOptions options,
                                              const Secrets& secrets) {
-  auto observers = std::make_shared<Observers>(std::move(loop), std::move(options), std::move(secrets));
+  auto observers = std::make_shared<Observers>(std::move(loop), std::move(options), secrets);
   observers->dispatcher_->report_failures_to([weak = std::weak_ptr(observers)](const std::string& message) {
     if (const auto self = weak.lock())
       self->diagnostic({DiagnosticKind::handler_failed, "a callback threw: " + message});

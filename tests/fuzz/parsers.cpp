@@ -97,8 +97,10 @@ void authorization(std::string_view input) {
   internal::ResponseHead head;
   for (std::string_view rest = input; !rest.empty();) head.read_line(take_line(rest));
   const internal::Url server = *internal::Url::parse("https://example.com/mcp");
-  if (const auto url = internal::Url::parse(line, &server)) internal::issuer_metadata_urls(*url);
-  internal::resource_metadata_urls(*url);
+  if (const auto url = internal::Url::parse(line, &server)) {
+    internal::issuer_metadata_urls(*url);
+    internal::resource_metadata_urls(*url);
+  }
   allowing_errors([&] { read_authorization_code(line, "state", internal::default_issuer_metadata(server)); });
   const Json document = Json::parse(input);
   allowing_errors([&] { read_resource_metadata(document, server); });
