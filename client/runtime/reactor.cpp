@@ -93,7 +93,6 @@ Reactor::Wait Reactor::wait_for_any(std::span<const Interest> interests, std::op
 }
 
 void Reactor::after_tick(std::uint64_t recent_events, Job job) {
-  constexpr std::uint64_t many_events = 8;
   const std::chrono::milliseconds tick(recent_events < many_events ? 1 : 4);
   // On a multiple of the tick, so that all who ask share one wake-up.
   const TimePoint when((Clock::now().time_since_epoch() / tick + 2) * tick);

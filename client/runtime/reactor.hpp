@@ -17,6 +17,9 @@ namespace parley::internal {
 /// and must be quick. Safe from any thread.
 class Reactor {
  public:
+  /// From this many recent events on, a tick is long.
+  static constexpr std::uint64_t many_events = 8;
+
   /// Keeps a wait going. Destroy it before any of its descriptors is closed.
   using Wait = std::shared_ptr<void>;
 

@@ -129,10 +129,7 @@ class ThreadedLoop final : public Loop {
         scheduler_->pool().start_queued_work();
         break;
       case Step::check_later:
-        scheduler_->reactor().after_tick(state_.recent_drives(), reporting([](ThreadedLoop& loop) {
-                                           return loop.state_.check(!loop.state_.driven() && loop.has_jobs());
-                                         }));
-        state_.forget_drives();
+        check_later();
         break;
       case Step::park:
         park();
@@ -141,6 +138,14 @@ class ThreadedLoop final : public Loop {
       case Step::none:
         break;
     }
+  }
+
+  // A new loop counts as busy, since connecting is a run of calls. Short-lived ones would wake the reactor every tick.
+  void check_later() {
+    const std::uint64_t drives = std::exchange(is_new_, false) ? Reactor::many_events : state_.recent_drives();
+    const auto check = [](ThreadedLoop& loop) { return loop.state_.check(!loop.state_.driven() && loop.has_jobs()); };
+    scheduler_->reactor().after_tick(drives, reporting(check));
+    state_.forget_drives();
   }
 
   // An idle connection holds no descriptor or buffer of the loop's.
@@ -248,6 +253,7 @@ class ThreadedLoop final : public Loop {
   std::vector<Job> inbox_;
   std::vector<Waiter*> waiters_;
   bool polling_ = false;  ///< The driver waits for input, or is about to.
+  bool is_new_ = true;
   std::optional<Poller> poller_;
   Reactor::Wait parking_;
   std::shared_ptr<WorkQueue> turns_;
