@@ -19,7 +19,7 @@ const cores = [String(cpus().length - 1), "0"];
 const source = (path) => fileURLToPath(new URL(path, import.meta.url));
 const program = (name) => resolve(bin, name);
 const server = program("bench-server");
-const clients = { parley: [program("bench-client")], floor: [program("bench-floor")], peer: ["node", source("../peers/bench_client.mjs")] };
+const clients = { parley: [program("bench-client")], floor: [program("bench-floor")], peer: ["node", "--no-warnings", source("../peers/bench_client.mjs")] };
 // The same client on another commit's library.
 const [baseName, baseClient] = flags.against?.split(/=(.*)/) ?? [];
 if (baseClient) clients.base = [baseClient];
