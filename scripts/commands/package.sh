@@ -75,9 +75,10 @@ check_command "$scratch/root/usr" "$scratch/shared/server"
 for library in libcurl libssl libpcre2 libstdc++; do
   [[ $(dpkg-deb -f "$deb" Depends) == *$library* ]] || fail "$deb does not depend on $library"
 done
-nm -DC --defined-only build/package-shared/libparley*.so | cut -s -d ' ' -f 3- >"$scratch/exports"
-refuse "A shared library exports what is not Parley's" -v '^([^(]* )?parley::' <"$scratch/exports"
-refuse "A shared library exports a dependency's types" 'boost::|rapidjson::' <"$scratch/exports"
+nm -D --defined-only build/package-shared/libparley*.so | cut -s -d ' ' -f 3- >"$scratch/exports"
+# Mangled, because a plain name may start with its return type.
+refuse "A shared library exports what is not Parley's" -v '^_Z(T[VISTHW]|G[VR]|T[hv][n0-9_]*|Z)*N[KRO]*6parley' <"$scratch/exports"
+c++filt <"$scratch/exports" | refuse "A shared library exports a dependency's types" 'boost::|rapidjson::'
 
 echo "== FetchContent, of the last commit"
 consume fetched -DGIT_URL="file://$PWD" -DGIT_TAG="$(git rev-parse HEAD)" -DCMAKE_UNITY_BUILD=ON \

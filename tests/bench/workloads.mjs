@@ -29,7 +29,7 @@ export const others = {
   "1 MiB of arguments": call("echo", MiB, { shape: "upload" }),
   "10,000 rows, validated": call("rows", 10_000, { shape: "validate" }),
   "10,000 rows, as structs": call("rows", 10_000, { shape: "typed", peer: false }),
-  "100,000 items in pages of 100": call("-", 100_000, { shape: "pages", setting: "RESOURCES", floor: false }),
+  "30,000 items in pages of 100": call("-", 30_000, { shape: "pages", setting: "RESOURCES", floor: false }),
   "then, one chain": { shape: "then", tool: "echo", size: 1 },
   "then, 64 chains": { shape: "then", tool: "echo", size: 64 },
   "co_await, one chain": { shape: "await", tool: "echo", size: 1 },
