@@ -318,7 +318,8 @@ TEST_CASE("no call runs the executor on the caller's thread") {
     REQUIRE(call.wait_for(30s));
     call.then([&](const auto&) { done = true; });
   }
-  for (std::size_t next = 1; !done; ++next) jobs.wait(next)();
+  std::size_t next = 0;
+  while (!done) jobs.wait(++next)();
 }
 
 TEST_CASE("progress that is still queued is dropped once the call is cancelled or its time is up") {
