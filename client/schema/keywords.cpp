@@ -85,8 +85,6 @@ bool is_name_list(const Json& value) {
          });
 }
 
-bool is_type_name(const Json& value) { return types_named(value.string_or({})) != 0; }
-
 bool every_member(const Json& object, bool (*fits)(const Json&)) {
   return object.is_object() && std::ranges::all_of(object.members(), fits, &Json::Member::value);
 }

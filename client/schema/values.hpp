@@ -25,6 +25,7 @@ inline constexpr TypeSet number_types = type_bit(JsonType::integer) | type_bit(J
 
 /// The types that a name such as "number" stands for. None for an unknown name.
 TypeSet types_named(std::string_view name) noexcept;
+inline bool is_type_name(const Json& value) { return types_named(value.string_or({})) != 0; }
 /// Such as "a string or null".
 std::string describe_types(TypeSet types);
 /// 1.0 counts as an integer.

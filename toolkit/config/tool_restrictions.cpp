@@ -3,6 +3,7 @@
 
 #include "client/base/ascii.hpp"
 #include "client/base/text.hpp"
+#include "client/base/wildcard.hpp"
 #include "toolkit/config/restrictions.hpp"
 #include "toolkit/config/settings.hpp"
 
@@ -139,25 +140,7 @@ ToolFilter read_tool_filter(std::string_view name, const Json& entry, const Docu
 }
 
 bool matches_pattern(std::string_view pattern, std::string_view text) {
-  std::size_t at = 0;
-  // After a mismatch only the last star need take one more character.
-  std::size_t star = std::string_view::npos;
-  std::size_t star_end = 0;
-  for (std::size_t position = 0; position < text.size();) {
-    if (at < pattern.size() && pattern[at] == '*') {
-      star = at++;
-      star_end = position;
-    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[position])) {
-      ++at;
-      ++position;
-    } else if (star != std::string_view::npos) {
-      at = star + 1;
-      position = ++star_end;
-    } else {
-      return false;
-    }
-  }
-  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+  return matches_wildcard(pattern, text, QuestionMark::any_character);
 }
 
 std::string name_for_model(std::string_view name) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "client/schema/values.hpp"
+
 namespace parley::internal::contract {
 namespace {
 
@@ -44,11 +46,6 @@ constexpr auto keyword_groups = std::to_array<KeywordGroup>({
     {" unevaluatedProperties unevaluatedItems $dynamicRef $recursiveRef ", {Treatment::beyond}},
 });
 
-bool is_type_name(const Json& name) {
-  constexpr std::array<std::string_view, 7> all{"null", "boolean", "integer", "number", "string", "array", "object"};
-  return std::ranges::count(all, name.string_or({})) != 0;
-}
-
 }  // namespace
 
 Family family_of(const Json& value) noexcept {
@@ -76,7 +73,7 @@ bool Keyword::well_formed(const Json& value) const noexcept {
     case Form::texts:
       return value.is_array() && std::ranges::all_of(value, &Json::is_string);
     case Form::types:
-      return is_type_name(value) || (value.is_array() && std::ranges::all_of(value, is_type_name));
+      return schema::is_type_name(value) || (value.is_array() && std::ranges::all_of(value, schema::is_type_name));
     case Form::schema_map:
       return value.is_object() || (value.is_array() && value.empty());  // PHP writes {} as [].
     default:
