@@ -55,11 +55,7 @@ bool Decoder::holds_only_a_tag(const Json& object) {
   return std::ranges::count_if(object.members(), [](const Json::Member& each) { return !each.value.is_null(); }) <= 1;
 }
 
-// A tolerant decoder reports as it goes, so it must neither start again nor leave its thread. It has no need to: it
-// reads the protocol's types, none of which holds its own kind.
-void Decoder::check_stack() const {
-  if (!tolerate_) stack_->check();
-}
+void Decoder::check_stack() const { stack_->check(); }
 
 bool Decoder::read_outermost(const std::function<bool()>& read, const Place& place) {
   const std::size_t spent_before = spent_;
