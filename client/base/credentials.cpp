@@ -26,18 +26,25 @@ std::string letters_of(std::string_view name) {
 }
 
 bool ends_with_any(std::string_view text, Words endings) {
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
+  const auto ends_with = [&](std::string_view ending) {
+    return text.back() == ending.back() && text.ends_with(ending);
+  };
+  return !text.empty() && std::ranges::any_of(endings, ends_with);
 }
 
 /// Settings go by more names than data does: "key" in a tool's arguments is seldom a secret, and `OPENAI_KEY` is.
 bool names_a_secret_setting(std::string_view name) {
   const std::string lower = lower_case(name);
   if (lower == "pwd") return false;  // The shell's working folder.
-  for (const std::string_view word : split(lower, "-_."))
-    if (word == "secret" || word == "password" || word == "token" || word == "apikey") return true;
-  const std::string_view last_word = std::string_view(lower).substr(lower.find_last_of("-_.") + 1);
-  const Words last_words{"key", "keys", "pass", "pwd", "pat", "auth", "bearer", "jwt", "sig", "signature"};
-  return names_a_credential(name) || std::ranges::find(last_words, last_word) != last_words.end();
+  const auto separates = [](char letter) { return letter == '-' || letter == '_' || letter == '.'; };
+  for (std::string_view rest = lower;;) {
+    const std::string_view word(rest.begin(), std::ranges::find_if(rest, separates));
+    if (is_among(word, {"secret", "password", "token", "apikey"})) return true;
+    if (word.size() == rest.size())
+      return names_a_credential(name) ||
+             is_among(word, {"key", "keys", "pass", "pwd", "pat", "auth", "bearer", "jwt", "sig", "signature"});
+    rest.remove_prefix(word.size() + 1);
+  }
 }
 
 /// Whether a setting tells of a credential without being one, as `TOKEN_FILE` and `SECRET_NAME` do.
@@ -88,7 +95,8 @@ void find_in_urls(std::string_view text, Found& found) {
 /// `name=value` and `name: value`, as in a query, a header, a connection string or JSON.
 void find_in_pairs(std::string_view text, Found& found) {
   constexpr std::string_view padding = " \"'";
-  for (std::size_t at = text.find_first_of("=:"); at != text.npos; at = text.find_first_of("=:", at + 1)) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] != '=' && text[at] != ':') continue;
     std::string_view name = text.substr(0, at);
     name = name.substr(0, name.find_last_not_of(padding) + 1);
     name.remove_prefix(name.find_last_of(" \"'=:?&;,{/") + 1);

@@ -5,6 +5,11 @@
 #include <array>
 #include <utility>
 
+// Each call that only Linux has comes with a POSIX path, which `PARLEY_PLAIN_POSIX` lets Linux run too.
+#if defined(__linux__) && !defined(PARLEY_PLAIN_POSIX)
+#define PARLEY_LINUX_CALLS
+#endif
+
 namespace parley::internal {
 
 /// Owns a file descriptor.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +36,11 @@ inline std::vector<std::string_view> split(std::string_view text, std::string_vi
     at = text.find_first_not_of(separators, at + parts.back().size());
   }
   return parts;
+}
+
+/// Whether the text is one of the words.
+inline bool is_among(std::string_view text, std::initializer_list<std::string_view> words) noexcept {
+  return std::ranges::find(words, text) != words.end();
 }
 
 /// Outside text, cut short and in JSON quotes, so that it cannot pass for our own words in a message.

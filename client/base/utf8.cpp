@@ -95,8 +95,8 @@ std::size_t valid_utf8_length(std::string_view text) noexcept {
 }
 
 std::string repair_utf8(std::string_view text) {
-  std::string repaired;
-  repaired.reserve(text.size());
+  std::string repaired(text.substr(0, valid_utf8_length(text)));
+  text.remove_prefix(repaired.size());
   while (!text.empty()) {
     const Utf8Sequence sequence = first_sequence(text);
     repaired += sequence.valid ? text.substr(0, sequence.length) : replacement_character;

@@ -13,10 +13,6 @@ constexpr std::string_view mirror_keyword = "x-mcp-header";
 /// HTTP servers refuse requests with far fewer headers than this.
 constexpr std::size_t most_mirrored_arguments = 256;
 
-bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {
-  return std::ranges::find(keys, key) != keys.end();
-}
-
 bool is_mirrorable_type(const Json& type) {
   const auto allowed = [](const Json& name) { return is_among(name.string_or(""), {"string", "integer", "boolean"}); };
   if (!type.is_array()) return allowed(type);

@@ -1,25 +1,34 @@
 #include <poll.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <limits>
 #include <vector>
 
 #include "client/base/descriptor_posix.hpp"
 #include "client/runtime/poller.hpp"
 
+#ifdef PARLEY_LINUX_CALLS
+#include <sys/eventfd.h>
+#endif
+
 namespace parley::internal {
 
 struct Poller::State {
   Descriptor wake_reader;
-  Descriptor wake_writer;
+  Descriptor wake_writer;  ///< Not open if the reader is an eventfd, which is quicker to make than a pipe.
   std::vector<pollfd> entries;
 };
 
 Poller::Poller() : state_(std::make_unique<State>()) {
+#ifdef PARLEY_LINUX_CALLS
+  state_->wake_reader = Descriptor(::eventfd(0, EFD_CLOEXEC));
+#else
   if (std::array<int, 2> ends{}; open_pipe(ends)) {
     state_->wake_reader = Descriptor(ends[0]);
     state_->wake_writer = Descriptor(ends[1]);
   }
+#endif
 }
 
 Poller::~Poller() = default;
@@ -47,8 +56,9 @@ bool Poller::wait(std::span<Interest> interests, std::chrono::milliseconds timeo
 }
 
 void Poller::interrupt() noexcept {
-  const char byte = 0;
-  [[maybe_unused]] const ssize_t written = ::write(state_->wake_writer.get(), &byte, 1);
+  const Descriptor& end = state_->wake_writer.get() >= 0 ? state_->wake_writer : state_->wake_reader;
+  const std::uint64_t one = 1;
+  [[maybe_unused]] const ssize_t written = ::write(end.get(), &one, sizeof one);
 }
 
 }  // namespace parley::internal

@@ -14,8 +14,6 @@ namespace {
 
 using Names = std::initializer_list<std::string_view>;
 
-bool is_among(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
-
 std::set<std::string_view> keys_of_both(const Json& before, const Json& after) {
   std::set<std::string_view> keys;
   for (const Json* object : {&before, &after})

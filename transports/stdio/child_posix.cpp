@@ -28,7 +28,7 @@ struct PipeEnd {
   // share, so only one that has filled up gets it.
   void enlarge() noexcept {
     if (std::exchange(enlarged, true)) return;
-#ifdef F_SETPIPE_SZ
+#ifdef PARLEY_LINUX_CALLS
     ::fcntl(descriptor.get(), F_SETPIPE_SZ, 1 << 20);
 #endif
   }

@@ -2,11 +2,18 @@
 
 #include <sys/wait.h>
 
+#include <algorithm>
+#include <thread>
+
+#include "client/base/descriptor_posix.hpp"
+
+#ifdef PARLEY_LINUX_CALLS
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
 
 #include "client/runtime/reactor.hpp"
 #include "transports/stdio/boost_process.hpp"
+#endif
 
 namespace parley::internal {
 namespace {
@@ -33,22 +40,31 @@ std::shared_ptr<ExitWatch> ExitWatch::start(Loop& loop, pid_t pid, Report on_exi
 }
 
 void ExitWatch::expect_exit() {
-  if (timer_.running()) check_after(std::chrono::milliseconds(0));
+  if (!timer_.running()) return;
+  // An exiting process wakes this thread by closing its pipes, a moment before it can be reaped. Let it finish.
+  std::this_thread::yield();
+  check_after(std::chrono::milliseconds(0));
 }
 
 void ExitWatch::check_after(std::chrono::milliseconds delay) {
   timer_.start(delay, [self = shared_from_this(), delay] {
     int status = 0;
     const pid_t reaped = ::waitpid(self->pid_, &status, WNOHANG);
-    Reactor* const reactor = self->reactor_refused_ ? nullptr : self->loop_->reactor();
     if (reaped != 0) {
       self->on_exit_(reaped < 0 ? ExitStatus{} : exit_status_of(status));
-    } else if (reactor != nullptr) {
-      boost::asio::post(reactor->context(), [self, reactor] { self->wait_in_reactor(*reactor); });
-    } else {
+    } else if (!self->hand_to_reactor()) {
       self->check_after(std::clamp(2 * delay, shortest_poll_gap, longest_poll_gap));
     }
   });
+}
+
+#ifdef PARLEY_LINUX_CALLS
+
+bool ExitWatch::hand_to_reactor() {
+  Reactor* const reactor = loop_->reactor();
+  if (reactor == nullptr || reactor_refused_) return false;
+  boost::asio::post(reactor->context(), [self = shared_from_this(), reactor] { self->wait_in_reactor(*reactor); });
+  return true;
 }
 
 void ExitWatch::wait_in_reactor(Reactor& reactor) {
@@ -57,7 +73,7 @@ void ExitWatch::wait_in_reactor(Reactor& reactor) {
   try {
     process = std::make_shared<boost::process::v2::process>(context.get_executor(), pid_);
   } catch (const boost::system::system_error&) {
-    // Some containers refuse `pidfd_open`. The alternative to polling would be to take over SIGCHLD.
+    // Some containers refuse `pidfd_open`.
     loop_->post([self = shared_from_this()] {
       self->reactor_refused_ = true;
       self->check_after(shortest_poll_gap);
@@ -74,5 +90,12 @@ void ExitWatch::wait_in_reactor(Reactor& reactor) {
     });
   });
 }
+
+#else
+
+// Without a descriptor for the process, Boost.Process would take over the host's SIGCHLD.
+bool ExitWatch::hand_to_reactor() { return false; }
+
+#endif
 
 }  // namespace parley::internal

@@ -19,6 +19,8 @@ class ExitWatch : public std::enable_shared_from_this<ExitWatch> {
   void expect_exit();
 
  private:
+  /// False if the loop must go on checking by itself.
+  bool hand_to_reactor();
   void wait_in_reactor(Reactor& reactor);
   void check_after(std::chrono::milliseconds delay);
 
@@ -26,7 +28,7 @@ class ExitWatch : public std::enable_shared_from_this<ExitWatch> {
   const pid_t pid_;
   const Report on_exit_;
   Timer timer_;
-  bool reactor_refused_ = false;
+  [[maybe_unused]] bool reactor_refused_ = false;
 };
 
 }  // namespace parley::internal

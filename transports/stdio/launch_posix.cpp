@@ -96,7 +96,7 @@ pid_t spawn_with_streams(const Command& command, const std::array<int, 3>& strea
   int flags = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF;
 #if defined(POSIX_SPAWN_CLOEXEC_DEFAULT)
   flags |= POSIX_SPAWN_CLOEXEC_DEFAULT;
-#elif defined(__FreeBSD__) || (defined(__GLIBC__) && __GLIBC_MINOR__ >= 34)
+#elif defined(PARLEY_LINUX_CALLS) && __GLIBC_MINOR__ >= 34
   check_launch(command, ::posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1));
 #else
   // Without `closefrom`, each descriptor that the host leaves inheritable is named.

@@ -23,13 +23,16 @@ void check_variable(const std::string& name, const std::string& value) {
   if ((name + value).find('\0') != std::string::npos) refuse("it holds a NUL byte");
 }
 
-void add_inherited_secrets(const SpawnOptions& options, const Secrets& secrets) {
-  for (const auto& [name, value] : environment_for(options)) secrets.add_setting(name, value);
+/// Looks through the variables that were not in `seen` with the same value.
+void add_secrets_of(const Environment& variables, const Environment& seen, const Secrets& secrets) {
+  for (const auto& [name, value] : variables)
+    if (const auto before = seen.find(name); before == seen.end() || before->second != value)
+      secrets.add_setting(name, value);
 }
 
-Secrets secrets_of(const Command& command) {
+Secrets secrets_of(const Command& command, const Environment& variables) {
   const Secrets secrets;
-  add_inherited_secrets(command.options, secrets);
+  add_secrets_of(variables, {}, secrets);
   for (const auto& [name, value] : command.options.env)
     if (looks_random(value)) secrets.add(value);
   std::string_view flag;
@@ -54,12 +57,14 @@ parley::Endpoint parley::spawn(std::string program, std::vector<std::string> arg
   internal::refuse_nul(options.cwd, "its folder");
   for (const std::string& argument : arguments) internal::refuse_nul(argument, "an argument");
   for (const auto& [name, value] : options.env) internal::check_variable(name, value);
-  const internal::Command command{std::move(program), std::move(arguments), std::move(options)};
-  const Secrets secrets = internal::secrets_of(command);
-  const auto open = [command, secrets](std::shared_ptr<Receiver> receiver, const Limits& limits) {
+  const auto command = std::make_shared<const internal::Command>(
+      internal::Command{std::move(program), std::move(arguments), std::move(options)});
+  const auto seen = std::make_shared<const internal::Environment>(internal::environment_for(command->options));
+  const Secrets secrets = internal::secrets_of(*command, *seen);
+  const auto open = [command, seen, secrets](std::shared_ptr<Receiver> receiver, const Limits& limits) {
     // The host may have set a variable since.
-    if (command.options.inherit_env) internal::add_inherited_secrets(command.options, secrets);
-    return internal::open_stdio(command, std::move(receiver), limits, secrets);
+    internal::add_secrets_of(internal::environment_for(command->options), *seen, secrets);
+    return internal::open_stdio(*command, std::move(receiver), limits, secrets);
   };
-  return {.name = command.program, .open = open, .secrets = secrets};
+  return {.name = command->program, .open = open, .secrets = secrets};
 }
