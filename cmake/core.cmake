@@ -5,12 +5,14 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(PARLEY_RAPIDJSON REQUIRED IMPORTED_TARGET RapidJSON)
 pkg_check_modules(PARLEY_PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+find_path(PARLEY_FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h NO_CACHE REQUIRED)
 # Only its headers are used. Debian's package files would have every program link its shared library.
 find_path(PARLEY_TOML_INCLUDE_DIR toml++/toml.h NO_CACHE REQUIRED)
 
-# Boost, as Parley's own sources use it.
-add_library(parley_boost INTERFACE)
-target_link_libraries(parley_boost INTERFACE Boost::headers)
+# The headers of Boost and fast_float, as Parley's own sources use them.
+add_library(parley_private_headers INTERFACE)
+target_link_libraries(parley_private_headers INTERFACE Boost::headers)
+target_include_directories(parley_private_headers SYSTEM INTERFACE ${PARLEY_FAST_FLOAT_INCLUDE_DIR})
 if(Boost_VERSION VERSION_GREATER_EQUAL 1.86 AND NOT WIN32)
   # Boost.Process is a compiled library from here on, so a program shares its version of Boost with Parley.
   find_package(Boost ${Boost_VERSION} EXACT CONFIG REQUIRED COMPONENTS process)
@@ -18,7 +20,7 @@ if(Boost_VERSION VERSION_GREATER_EQUAL 1.86 AND NOT WIN32)
 else()
   # In a namespace of our own, the linker cannot mix our inline functions with those of a host's other Boost.
   # The other two macros keep out headers whose paths the first would rename.
-  target_compile_definitions(parley_boost INTERFACE boost=parley_boost BOOST_NO_USER_CONFIG
+  target_compile_definitions(parley_private_headers INTERFACE boost=parley_boost BOOST_NO_USER_CONFIG
                                                     BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
   set(parley_boost_process "")
 endif()
@@ -37,6 +39,6 @@ target_link_libraries(parley_core PRIVATE ${parley_boost_process})
 target_include_directories(parley_core SYSTEM PRIVATE ${PARLEY_TOML_INCLUDE_DIR})
 set_source_files_properties(${PROJECT_SOURCE_DIR}/toolkit/config/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WIN32)
-  target_compile_definitions(parley_boost INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
+  target_compile_definitions(parley_private_headers INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
   target_link_libraries(parley_core PRIVATE ws2_32)
 endif()

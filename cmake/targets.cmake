@@ -62,7 +62,7 @@ function(parley_library target name)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
                                        PRIVATE ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:parley_boost>)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:parley_private_headers>)
 endfunction()
 
 # Declares a program from the sources that follow.

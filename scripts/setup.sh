@@ -19,7 +19,7 @@ need_build_tools() {
   local boost=libboost-dev
   grep -qs 'bookworm\|jammy' /etc/os-release && boost=libboost1.81-dev
   need_packages g++ cmake ninja-build pkg-config rapidjson-dev $boost libcurl4-openssl-dev libssl-dev libpcre2-dev \
-    libcli11-dev libtomlplusplus-dev libyaml-dev doctest-dev
+    libfast-float-dev libcli11-dev libtomlplusplus-dev libyaml-dev doctest-dev
 }
 
 # Installs the npm packages that a folder's lock file pins, unless they are there already.

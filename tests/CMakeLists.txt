@@ -5,7 +5,7 @@ add_library(parley_test_support OBJECT ${sources})
 parley_compile_options(parley_test_support)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(parley_test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(parley_test_support PUBLIC parley::testing doctest::doctest parley_boost)
+target_link_libraries(parley_test_support PUBLIC parley::testing doctest::doctest parley_private_headers)
 target_compile_definitions(parley_test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 set_source_files_properties(support/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "PARLEY_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PARLEY_BIN_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")

@@ -18,7 +18,7 @@ inline std::string lower_case(std::string_view text) {
 }
 
 inline bool equal_ignoring_case(std::string_view left, std::string_view right) noexcept {
-  const auto same = [](char one, char other) { return lower_ascii(one) == lower_ascii(other); };
+  const auto same = [](char one, char other) { return one == other || lower_ascii(one) == lower_ascii(other); };
   return std::equal(left.begin(), left.end(), right.begin(), right.end(), same);
 }
 

@@ -1,12 +1,12 @@
 #include "parley/user_input.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <map>
 #include <numeric>
 
 #include "client/base/ascii.hpp"
+#include "client/base/doubles.hpp"
 #include "client/base/paths.hpp"
 #include "client/base/percent.hpp"
 #include "client/base/text.hpp"
@@ -33,10 +33,8 @@ std::size_t edits_between(std::string_view from, std::string_view to) {
 Duration parse_duration(std::string_view text) {
   const std::map<std::string, double> units{{"", 1e3}, {"ms", 1}, {"s", 1e3}, {"m", 6e4}, {"min", 6e4}, {"h", 3.6e6}};
   constexpr double longest = 1e12;  // Thirty years, which can be added to any clock.
-  double amount = 0;
-  const char* end = text.data() + text.size();
-  const char* rest = std::from_chars(text.data(), end, amount).ptr;
-  const auto unit = units.find(internal::lower_case({rest, end}));
+  const auto [amount, rest] = internal::leading_double(text);
+  const auto unit = units.find(internal::lower_case(rest));
   if (unit == units.end() || std::isnan(amount) || amount <= 0)
     throw UsageError(internal::in_quotes(text) + " is not a time such as 30, 1.5s, 500ms or 2m");
   return Duration(static_cast<Duration::rep>(std::ceil(std::min(amount * unit->second, longest))));

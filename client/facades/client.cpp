@@ -58,8 +58,8 @@ Facade::operator bool() const noexcept { return session_->gate().permits(basic_)
 
 Call<Client> connect_async(Endpoint endpoint, ClientOptions options) {
   if (!options.extensions.is_object()) throw UsageError("`extensions` must be an object of identifiers and settings");
-  auto session = std::make_shared<Session>(internal::Loop::create(), std::move(endpoint), std::move(options));
-  return Call<Client>(launch(std::move(session), "connecting", {}, Operation::Role::lifecycle, open_client));
+  const auto session = std::make_shared<Session>(internal::Loop::create(), std::move(endpoint), std::move(options));
+  return Call<Client>(launch(session, "connecting", {}, Operation::Role::lifecycle, open_client));
 }
 
 Client& Client::operator=(Client&& other) noexcept {

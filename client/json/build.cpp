@@ -82,7 +82,9 @@ std::size_t room_to_grow(std::size_t size) { return std::max<std::size_t>(4, siz
 
 }  // namespace
 
-Json::Json(std::initializer_list<Entry> entries) : Json(object_with_room(entries.size(), text_bytes_of(entries))) {
+// Every call builds two of these, so its helpers are inlined.
+[[gnu::flatten]] Json::Json(std::initializer_list<Entry> entries)
+    : Json(object_with_room(entries.size(), text_bytes_of(entries))) {
   for (const Entry& entry : entries) {
     Json* const place = place_for(*this, entry.key);
     if (entry.text.empty()) {

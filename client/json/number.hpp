@@ -45,9 +45,6 @@ struct NumberToken {
   }
 };
 
-/// The nearest double to a number that is beyond their range: zero or infinity, with its sign.
-double out_of_range_value(std::string_view number) noexcept;
-
 /// Whether `number`, whose nearest double is the whole number `magnitude` or its negative, is exactly that.
 bool is_exactly(std::string_view number, std::uint64_t magnitude) noexcept;
 

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <new>
 #include <unordered_set>
 #include <vector>
@@ -13,9 +12,6 @@
 
 namespace parley::internal {
 namespace {
-
-/// Up to here, a scan is as quick as hashing the key.
-constexpr std::size_t widest_without_index = 16;
 
 /// Below this, blocks lie side by side in pages that are in use. Above it, room that is never written costs nothing.
 constexpr std::size_t smallest_roomy_block = std::size_t{64} << 10U;
@@ -103,23 +99,11 @@ class MemberIndex {
   std::span<std::uint32_t> slots_;
 };
 
-Json::Member* scan_members(const JsonNode& object, std::string_view key) noexcept {
-  return const_cast<Json::Member*>(JsonAccess::scan({members_of(object), object.size}, key));  // NOLINT(*-const-cast)
-}
-
 const Storage* storage_behind(const Json& json) noexcept {
   return static_cast<const Storage*>(JsonAccess::node(json).storage);
 }
 
 }  // namespace
-
-Storage* Storage::create(std::size_t bytes) {
-  auto* memory = static_cast<std::byte*>(::operator new(sizeof(Storage) + bytes));
-  auto* storage = new (memory) Storage;
-  storage->free_ = {memory + sizeof(Storage), bytes};
-  storage->block_bytes_ = bytes;
-  return storage;
-}
 
 void Storage::destroy(Storage* storage) noexcept {
   const JsonNode& built = storage->built;
@@ -159,28 +143,20 @@ void Storage::grow(std::size_t bytes) {
   free_ = {memory + sizeof(Block), bytes};
 }
 
-void allocate_members(JsonNode& object, Storage& storage, std::size_t capacity) {
-  const bool wide = capacity > widest_without_index;
-  object.index_bits = wide ? static_cast<std::uint8_t>(std::bit_width(capacity + capacity / 2)) : std::uint8_t{0};
-  const std::size_t slots = wide ? std::size_t{1} << object.index_bits : 0;
+void allocate_index(JsonNode& object, Storage& storage, std::size_t capacity) {
+  object.index_bits = static_cast<std::uint8_t>(std::bit_width(capacity + capacity / 2));
+  const std::size_t slots = std::size_t{1} << object.index_bits;
   auto* index =
       static_cast<std::uint32_t*>(storage.allocate(slots * sizeof(std::uint32_t) + capacity * sizeof(Json::Member)));
-  std::uninitialized_fill_n(index, slots, 0);
-  object.data = index + slots;
-  object.storage = &storage;
-  object.size = 0;
+  object.data = std::uninitialized_fill_n(index, slots, 0);
 }
 
-std::pair<Json::Member*, bool> find_or_add_member(JsonNode& object, std::string_view key) noexcept {
-  if (object.index_bits != 0) {
-    const MemberIndex index(object);
-    std::uint32_t& slot = index.slot_for(key);
-    if (slot != 0) return {index.member_in(slot), false};
-    slot = index.slot_value(members_of(object) + object.size);
-  } else if (Json::Member* member = scan_members(object, key)) {
-    return {member, false};
-  }
-  return {add_member(object, key), true};
+Json::Member* find_or_index_member(const JsonNode& object, std::string_view key) noexcept {
+  const MemberIndex index(object);
+  std::uint32_t& slot = index.slot_for(key);
+  if (slot != 0) return index.member_in(slot);
+  slot = index.slot_value(members_of(object) + object.size);
+  return nullptr;
 }
 
 void remove_member(JsonNode& object, std::string_view key) noexcept {
@@ -216,10 +192,7 @@ void make_room(std::string& message, std::size_t size, std::size_t expected) {
     message.reserve(roomy_block(std::max(size, expected)) + parse_padding);
 }
 
-std::uint32_t node_size(std::size_t size) {
-  if (size >= std::numeric_limits<std::uint32_t>::max()) throw UsageError("a JSON value is limited to 4 GiB");
-  return static_cast<std::uint32_t>(size);
-}
+void refuse_size() { throw UsageError("a JSON value is limited to 4 GiB"); }
 
 std::size_t retained_bytes(const Json& json) {
   const Storage* const root = storage_behind(json);

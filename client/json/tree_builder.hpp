@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <memory>
 #include <new>
+#include <span>
 
+#include "client/base/doubles.hpp"
 #include "client/base/utf8.hpp"
 #include "client/json/number.hpp"
 #include "client/json/parse.hpp"
@@ -27,11 +28,18 @@ class TreeBuilder {
         values_left_(options.max_values),
         unique_keys_(options.unique_keys) {}
 
-  /// The next string may have bytes that are not ASCII, or had half a surrogate pair.
-  void note(bool non_ascii, bool lone_surrogate) noexcept {
-    needs_check_ = non_ascii;
-    parsed_.lone_surrogate |= lone_surrogate;
+  /// A key or a value that is known to be UTF-8.
+  bool valid_string(std::string_view text) {
+    return push(JsonType::string, text.data(), static_cast<std::uint32_t>(text.size()));
   }
+  /// One that may have any bytes.
+  bool string(std::string_view text) {
+    if (valid_utf8_length(text) == text.size()) return valid_string(text);
+    parsed_.invalid_utf8 = true;
+    const std::string repaired = repair_utf8(text);
+    return valid_string(storage_.copy({repaired.data(), node_size(repaired.size())}));
+  }
+  void note_lone_surrogate() noexcept { parsed_.lone_surrogate = true; }
 
   [[gnu::always_inline]] bool number(const NumberToken& token) {
     if (token.form != NumberToken::Form::integer) return add_real(token.text);
@@ -53,34 +61,14 @@ class TreeBuilder {
   bool Null() { return add(nullptr); }
   bool Bool(bool value) { return add(value); }
 
-  bool String(const char* bytes, unsigned size, bool /*copy*/) {
-    const std::string_view text = needs_check_ ? as_utf8({bytes, size}) : std::string_view(bytes, size);
-    return push(JsonType::string, text.data(), static_cast<std::uint32_t>(text.size()));
-  }
-  bool Key(const char* bytes, unsigned size, bool copy) { return String(bytes, size, copy); }
-
   bool StartObject() { return StartArray(); }
   bool EndObject(unsigned count) {
-    const JsonNode* pair = pop(std::size_t{count} * 2);
-    JsonNode object;
-    if (count != 0) allocate_members(object, storage_, count);
-    // Most keys differ in length or last letter from all before them, which shows without a search that they are new.
-    for (std::uint64_t seen = 0; count-- != 0; pair += 2) {
-      const std::string_view key(static_cast<const char*>(pair->data), pair->size);
-      const std::uint64_t mark = std::uint64_t{1}
-                                 << ((key.empty() ? 0 : key.size() * 7 + static_cast<unsigned char>(key.back())) % 64);
-      Json::Member* member = nullptr;
-      if (object.index_bits == 0 && (seen & mark) == 0) {
-        member = add_member(object, key);
-      } else {
-        const auto [found, added] = find_or_add_member(object, key);
-        if (!added && unique_keys_) return refuse_repeated(key);
-        member = found;
-      }
-      JsonAccess::node(member->value) = pair[1];
-      seen |= mark;
-    }
-    return push(JsonType::object, object.data, object.size, object.index_bits);
+    const std::span<const JsonNode> pairs(pop(std::size_t{count} * 2), std::size_t{count} * 2);
+    if (count > widest_without_index || may_repeat_a_key(pairs)) return end_any_object(pairs);
+    auto* const members = static_cast<Json::Member*>(storage_.allocate(count * sizeof(Json::Member)));
+    for (std::size_t at = 0; at < count; ++at)
+      new (members + at) Json::Member{key_of(pairs[2 * at]), JsonAccess::adopt(pairs[2 * at + 1])};
+    return push(JsonType::object, members, count);
   }
 
   bool StartArray() {
@@ -99,26 +87,49 @@ class TreeBuilder {
   /// Where the opening quote of `Parsed::repeated_key` is.
   [[nodiscard]] std::size_t repeated_key_offset() const noexcept { return repeated_key_offset_; }
 
-  /// A counted reference to the finished value.
-  [[nodiscard]] Json root() const {
-    if (bottom_->storage != nullptr) ++bottom_->storage->references;
-    return JsonAccess::adopt(*bottom_);
-  }
+  /// The finished value. It counts no reference to its storage.
+  [[nodiscard]] const JsonNode& root() const noexcept { return *bottom_; }
 
  private:
   struct FreeNodes {
     void operator()(JsonNode* nodes) const noexcept { std::free(nodes); }
   };
 
+  static std::string_view key_of(const JsonNode& key) noexcept {
+    return {static_cast<const char*>(key.data), key.size};
+  }
+
+  // Most keys differ in length, first letter or last from all the others, which shows without a search.
+  static bool may_repeat_a_key(std::span<const JsonNode> pairs) noexcept {
+    std::uint64_t seen = 0;
+    for (std::size_t at = 0; at < pairs.size(); at += 2) {
+      const std::string_view key = key_of(pairs[at]);
+      const std::size_t letters = key.empty() ? 0 : static_cast<unsigned char>(key.front() * 3 + key.back());
+      const std::uint64_t mark = std::uint64_t{1} << ((key.size() * 7 + letters) % 64);
+      if ((seen & mark) != 0) return true;
+      seen |= mark;
+    }
+    return false;
+  }
+
+  [[gnu::noinline]] bool end_any_object(std::span<const JsonNode> pairs) {
+    JsonNode object;
+    allocate_members(object, storage_, pairs.size() / 2);
+    for (std::size_t at = 0; at < pairs.size(); at += 2) {
+      const auto [member, added] = find_or_add_member(object, key_of(pairs[at]));
+      if (!added && unique_keys_) return refuse_repeated(key_of(pairs[at]));
+      JsonAccess::node(member->value) = pairs[at + 1];
+    }
+    return push(JsonType::object, object.data, object.size, object.index_bits);
+  }
+
   bool add_real(std::string_view number) {
-    using Limits = std::numeric_limits<double>;
-    double real = 0;
-    const bool in_range = std::from_chars(number.data(), number.data() + number.size(), real).ec == std::errc();
-    if (!in_range) real = out_of_range_value(number);
+    const double real = leading_double(number).value;
     if (!add(real)) return false;
     // A short number of ordinary size comes back the same from its double. Any other remembers where its digits are.
-    const bool ordinary = std::abs(real) < 0x1p53 && std::fpclassify(real) != FP_SUBNORMAL;
-    if (!in_range || !ordinary || number.size() > Limits::digits10) {
+    const bool ordinary = real == 0 ? number.find_first_of("eE") == std::string_view::npos
+                                    : std::isnormal(real) && std::abs(real) < 0x1p53;
+    if (!ordinary || number.size() > std::numeric_limits<double>::digits10) {
       top_[-1].storage = &storage_;
       top_[-1].size = static_cast<std::uint32_t>(number.data() - storage_.text.data());
     }
@@ -130,13 +141,6 @@ class TreeBuilder {
     // A key that had to be repaired is no longer in the text.
     if (!parsed_.invalid_utf8) repeated_key_offset_ = static_cast<std::size_t>(key.data() - storage_.text.data()) - 1;
     return false;
-  }
-
-  [[gnu::noinline]] std::string_view as_utf8(std::string_view text) {
-    if (valid_utf8_length(text) == text.size()) return text;
-    parsed_.invalid_utf8 = true;
-    const std::string repaired = repair_utf8(text);
-    return storage_.copy({repaired.data(), node_size(repaired.size())});
   }
 
   // Nodes are made where they stay, because copying one that was just written stalls the processor.
@@ -182,7 +186,6 @@ class TreeBuilder {
   std::size_t values_left_;
   bool unique_keys_;
   std::size_t repeated_key_offset_ = 0;
-  bool needs_check_ = false;
 
   // The values whose container has not ended yet.
   alignas(JsonNode) std::array<std::byte, first_capacity * sizeof(JsonNode)> first_;

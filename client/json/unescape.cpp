@@ -95,8 +95,8 @@ void move_plain(Unescaped& at, char* end) noexcept {
 }  // namespace
 
 // All the escapes of a block are found at once, so that reading one does not wait for the search for the next.
-Unescaped unescape_in_place(char* from, char* to) noexcept {
-  Unescaped at{from, to};
+Unescaped unescape_in_place(char* text) noexcept {
+  Unescaped at{text, text};
   for (unsigned non_ascii = 0;;) {
     char* const block = at.from;
     std::uint64_t special = 0;

@@ -11,6 +11,6 @@ struct Unescaped {
 };
 
 /// Reads up to the closing quote, or a fault. At least 128 bytes must follow the text's final NUL.
-Unescaped unescape_in_place(char* from, char* to) noexcept;
+Unescaped unescape_in_place(char* text) noexcept;
 
 }  // namespace parley::internal

@@ -63,6 +63,30 @@ char* write_escaped(char* out, std::string_view text, unsigned& non_ascii) noexc
   return out;
 }
 
+/// Copies text of one to two words as its first and its last word, and returns whether it is all plain ASCII.
+template <class Word>
+bool copy_as_two_words(std::string_view text, char* out) noexcept {
+  const std::size_t last = text.size() - sizeof(Word);
+  Word front = 0;
+  Word back = 0;
+  std::memcpy(&front, text.data(), sizeof front);
+  std::memcpy(&back, text.data() + last, sizeof back);
+  std::memcpy(out, &front, sizeof front);
+  std::memcpy(out + last, &back, sizeof back);
+  std::array<Word, StringChunk::size / sizeof(Word)> words{};
+  for (std::size_t at = 0; at < words.size(); ++at) words[at] = at % 2 == 0 ? front : back;
+  const StringChunk chunk(reinterpret_cast<const char*>(words.data()));
+  return (chunk.special | chunk.non_ascii) == 0;
+}
+
+/// Most strings are keys and names, which need neither a loop nor an escape. False for any other.
+bool copy_short_and_plain(std::string_view text, char* out) noexcept {
+  if (text.size() > StringChunk::size || text.size() < sizeof(std::uint16_t)) return false;
+  if (text.size() >= sizeof(std::uint64_t)) return copy_as_two_words<std::uint64_t>(text, out);
+  if (text.size() >= sizeof(std::uint32_t)) return copy_as_two_words<std::uint32_t>(text, out);
+  return copy_as_two_words<std::uint16_t>(text, out);
+}
+
 [[gnu::noinline]] std::vector<const Json::Member*> sorted_by_key(const Json& object) {
   std::vector<const Json::Member*> sorted;
   sorted.reserve(object.size());
@@ -147,16 +171,16 @@ void JsonWriter::next_line() {
 }
 
 void JsonWriter::string(std::string_view text) {
-  // Most strings are keys and names, for which the rest of this is all overhead.
-  if (text.size() < StringChunk::size &&
-      std::ranges::all_of(text, [](unsigned char byte) { return is_plain_ascii[byte]; })) {
-    char* out = room(text.size() + 2);
-    *out++ = '"';
-    for (const char byte : text) *out++ = byte;
-    *out = '"';
-    size_ += text.size() + 2;
+  char* const out = room(StringChunk::size + 2);
+  if (!copy_short_and_plain(text, out + 1)) {
+    any_string(text);
     return;
   }
+  out[0] = out[text.size() + 1] = '"';
+  size_ += text.size() + 2;
+}
+
+[[gnu::noinline]] void JsonWriter::any_string(std::string_view text) {
   const std::size_t start = size_;
   if (text.size() > writer_step) buffer_.reserve(size_ + text.size() + text.size() / 8 + 2 * writer_step);
   unsigned non_ascii = 0;
@@ -214,7 +238,7 @@ void JsonWriter::real(const Json& json) {
 }
 
 // Filling only a little ahead keeps those bytes in the cache until they are written.
-void JsonWriter::grow(std::size_t size) { buffer_.resize(size + std::min(size, writer_step)); }
+[[gnu::noinline]] void JsonWriter::grow(std::size_t size) { buffer_.resize(size + std::min(size, writer_step)); }
 
 std::string JsonWriter::take() && {
   buffer_.resize(size_);

@@ -36,11 +36,12 @@ class JsonWriter {
   void clear() noexcept;
 
  private:
-  char* room(std::size_t bytes) {
+  [[gnu::always_inline]] char* room(std::size_t bytes) {
     if (size_ + bytes > buffer_.size()) grow(size_ + bytes);
     return buffer_.data() + size_;
   }
   void grow(std::size_t size);
+  void any_string(std::string_view text);
   void scalar(const Json& json);
   void real(const Json& json);
   void sorted_members(const Json& object);

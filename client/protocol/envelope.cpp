@@ -73,7 +73,8 @@ void write_message(JsonWriter& out, const Json& body) {
   require_faithful(out, body);
 }
 
-Envelope read_envelope(const Json& message) noexcept {
+// Inlined, each comparison with a literal is a word or two.
+[[gnu::flatten]] Envelope read_envelope(const Json& message) noexcept {
   Envelope parts;
   for (const auto& [key, value] : message.members()) {
     if (key == "id") {

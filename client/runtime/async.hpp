@@ -4,6 +4,7 @@
 #include <coroutine>
 #include <exception>
 #include <optional>
+#include <type_traits>
 #include <utility>
 
 #include "client/base/on_exit.hpp"
@@ -19,8 +20,9 @@ namespace parley::internal {
 template <class T>
 struct AsyncValue {
   std::optional<T> value;
-  void return_value(T result) { value.emplace(std::move(result)); }
-  T take() { return std::move(*value); }
+  void return_value(T&& result) { value.emplace(std::move(result)); }
+  void return_value(const T& result) { value.emplace(result); }
+  T&& take() { return std::move(*value); }
 };
 template <>
 struct AsyncValue<void> {
@@ -70,8 +72,8 @@ class [[nodiscard]] Async {
   }
   /// Whether it exists and has not ended.
   [[nodiscard]] bool running() const noexcept { return coroutine_ && !coroutine_.done(); }
-  /// Once it has ended: the value, or the exception.
-  T result() {
+  /// Once it has ended: the value, to be moved from while this object lasts, or the exception.
+  std::add_rvalue_reference_t<T> result() {
     if (coroutine_.promise().error) std::rethrow_exception(coroutine_.promise().error);
     return coroutine_.promise().take();
   }

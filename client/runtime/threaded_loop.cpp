@@ -12,7 +12,7 @@ using Step = LoopState::Step;
 
 // A worker waits this long for more input before it parks the loop, which costs a few system calls each way.
 constexpr std::chrono::milliseconds wait_before_parking{1};
-// How long one busy descriptor may keep the loop from asking about the others.
+// How long one busy descriptor, or calls that end at once, may keep the loop from asking about its descriptors.
 constexpr std::chrono::microseconds longest_without_poll{100};
 
 /// How many jobs of a kind run at once for one connection. Callbacks may block on each other, so there is room for more
@@ -219,18 +219,18 @@ class ThreadedLoop final : public Loop {
     if (!poller_) poller_.emplace();
     polling_ = may_block;
     lock.unlock();
-    const bool had_events = run_events(may_block ? deadline : TimePoint::min());
+    const bool had_events = run_events(may_block ? deadline : TimePoint::min(), done);
     lock.lock();
     polling_ = false;
     wake_waiters();
     return had_jobs || had_events;
   }
 
-  bool run_events(TimePoint deadline) {
+  bool run_events(TimePoint deadline, const std::atomic<bool>& done) {
     const Presence here(*this);
     const TimePoint present = now();
     bool any = run_due_timers(present);
-    if (present < next_poll_ && run_expected_input()) {
+    if (present < next_poll_ && (done || run_expected_input())) {
       any = true;
     } else {
       const TimePoint until = any ? present : std::max(present, std::min(deadline, next_timer().value_or(deadline)));

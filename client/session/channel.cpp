@@ -54,7 +54,16 @@ class Channel::Inlet final : public Receiver, public std::enable_shared_from_thi
   }
 
  private:
+  /// Whether an event can be handled inside the transport's call, without passing any that waits.
+  [[nodiscard]] bool at_top_of_loop() const noexcept {
+    return loop_->running_here() && !channel_->inside_transport_ && queued_bytes_.load(std::memory_order_relaxed) == 0;
+  }
+
   void take(std::string&& text, std::optional<RequestId> cause) {
+    if (at_top_of_loop() && channel_->is_open()) {
+      channel_->receive(std::move(text), cause);
+      return;
+    }
     const std::size_t bytes = text.capacity();
     while_open([text = std::move(text), cause](Channel& channel) mutable { channel.receive(std::move(text), cause); },
                bytes);
@@ -63,7 +72,7 @@ class Channel::Inlet final : public Receiver, public std::enable_shared_from_thi
   /// `bytes` is the memory that the event holds while it waits.
   template <class Event>
   void on_loop(Event event, std::size_t bytes = 0) {
-    if (loop_->running_here() && !channel_->inside_transport_ && queued_bytes_.load(std::memory_order_relaxed) == 0) {
+    if (at_top_of_loop()) {
       if (channel_->listener_) event(*channel_);
       return;
     }
@@ -103,11 +112,10 @@ class Channel::Inlet final : public Receiver, public std::enable_shared_from_thi
   std::atomic<bool> overflowed_{false};
 };
 
-Exchange::Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end,
-                   Interceptor::OnOutcome observer)
-    : channel_(std::move(channel)), on_end_(std::move(on_end)), observer_(std::move(observer)) {
+Exchange::Exchange(Channel& channel, const Request& request, Job on_end, Interceptor::OnOutcome observer)
+    : channel_(channel), on_end_(std::move(on_end)), observer_(std::move(observer)) {
   try {
-    channel_->start(*this, request);
+    channel_.start(*this, request);
   } catch (...) {
     failure_ = std::current_exception();
     tell_observer();
@@ -117,22 +125,27 @@ Exchange::Exchange(std::shared_ptr<Channel> channel, const Request& request, Job
 
 Exchange::~Exchange() {
   if (ended_) return;
-  channel_->abandon(*this);
+  channel_.abandon(*this);
   if (observer_) failure_ = std::make_exception_ptr(CancelledError("the request was given up"));
   tell_observer();
 }
 
 void Exchange::tell_observer() {
   if (!observer_) return;
-  const bool refused = !failure_ && !error_.is_null();
-  const std::exception_ptr error = refused ? std::make_exception_ptr(to_rpc_error(error_, {})) : failure_;
+  const std::optional<RpcError> refused = refusal({});
+  const std::exception_ptr error = refused ? std::make_exception_ptr(*refused) : failure_;
   observer_({id_, error ? Json(nullptr) : result_, error});
+}
+
+std::optional<RpcError> Exchange::refusal(std::string_view context) const {
+  if (failure_ || error_.is_null()) return std::nullopt;
+  return to_rpc_error(error_, context);
 }
 
 Json Exchange::result(std::string_view context) {
   if (failure_) std::rethrow_exception(failure_);
   if (!error_.is_null()) throw to_rpc_error(error_, context);
-  return result_;
+  return std::move(result_);
 }
 
 Channel::Channel(Observers& observers, std::shared_ptr<Listener> listener)

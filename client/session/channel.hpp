@@ -20,7 +20,7 @@ struct Parsed;
 class Exchange {
  public:
   /// Sends the request, or throws. `on_end` runs later, from the top of the loop, and may destroy the exchange.
-  Exchange(std::shared_ptr<Channel> channel, const Request& request, Job on_end, Interceptor::OnOutcome observer = {});
+  Exchange(Channel& channel, const Request& request, Job on_end, Interceptor::OnOutcome observer = {});
   Exchange(const Exchange&) = delete;
   Exchange& operator=(const Exchange&) = delete;
   ~Exchange();
@@ -29,7 +29,9 @@ class Exchange {
   [[nodiscard]] bool ended() const noexcept { return ended_; }
   /// The server had forgotten the session, so the request did not run.
   [[nodiscard]] bool expired() const noexcept { return expired_; }
-  /// The result. Throws the server's error, with `context` in front, or the failure.
+  /// The server's error, with `context` in front, if the reply was one.
+  [[nodiscard]] std::optional<RpcError> refusal(std::string_view context) const;
+  /// Moves the result out. Throws the refusal or the failure instead.
   Json result(std::string_view context);
   /// Gives up without telling the server, as negotiation must.
   void drop_quietly() noexcept { quiet_ = true; }
@@ -38,7 +40,7 @@ class Exchange {
   friend class Channel;
   void tell_observer();
 
-  std::shared_ptr<Channel> channel_;
+  Channel& channel_;  ///< It ends every exchange before it goes, and one that has ended does not use it.
   Job on_end_;
   Interceptor::OnOutcome observer_;
   RequestId id_ = 0;
@@ -104,8 +106,8 @@ class Channel {
   void call_transport(Action action);
 
   void receive(std::string&& text, std::optional<RequestId> cause);
-  /// Reads the value that the text starts with, and returns what follows it.
-  std::string receive_first(std::string&& text);
+  /// Reads the value that the text starts with, and leaves in it what follows.
+  void receive_first(std::string& text);
   void receive_value(const Json& message, const Parsed& parsed);
   void receive_reply(const Json& message, const Envelope& parts, const Parsed& parsed);
   void oversized(std::string_view head, std::string_view tail, Excess excess);

@@ -34,6 +34,14 @@ std::optional<Diagnostic> repair_of(const Parsed& parsed) {
   return std::nullopt;
 }
 
+std::exception_ptr error_of(const Parsed& parsed, std::string_view head, const Limits& limits) {
+  if (parsed.too_deep) return std::make_exception_ptr(LimitError("a message's nesting", "depth", limits.depth));
+  if (parsed.too_many) return std::make_exception_ptr(LimitError("the values in a message", "values", limits.values));
+  return std::make_exception_ptr(
+      ProtocolError(concat("the server sent invalid JSON, starting ", in_quotes(head), ". At byte ",
+                           std::to_string(parsed.offset), ": ", parsed.error)));
+}
+
 Diagnostic noise_of(std::string_view text) {
   return {DiagnosticKind::noise, "the server sent text that is not a message: " + in_quotes(text)};
 }
@@ -50,38 +58,30 @@ void Channel::receive(std::string&& text, std::optional<RequestId> cause) {
       if (start == std::string::npos || !is_open()) return;
       text.erase(0, start);
     }
-    text = receive_first(std::move(text));
+    receive_first(text);
   }
 }
 
-std::string Channel::receive_first(std::string&& text) {
+void Channel::receive_first(std::string& text) {
   const Limits& limits = observers_.options().limits;
   const SavedEnd head(text);
   const SavedEnd tail(last_bytes(text, salvage_bytes));
   if (text.size() > limits.message_bytes) {
     oversized(head, tail, Excess::limit);
-    return "";
+    text.clear();
+    return;
   }
-  std::optional<Parsed> parsed;
-  try {
-    parsed = parse_first(std::move(text), {.max_depth = limits.depth, .max_values = limits.values});
-    if (parsed->too_deep) throw LimitError("a message's nesting", "depth", limits.depth);
-    if (parsed->too_many) throw LimitError("the values in a message", "values", limits.values);
-    if (!parsed->error.empty())
-      throw ProtocolError(concat("the server sent invalid JSON, starting ", in_quotes(head), ". At byte ",
-                                 std::to_string(parsed->offset), ": ", parsed->error));
-  } catch (const Error&) {
-    unreadable(head, tail, std::current_exception());
-    return "";
-  } catch (const std::bad_alloc&) {
+  const Parsed parsed = parse_first(std::move(text), {.max_depth = limits.depth, .max_values = limits.values});
+  if (parsed.too_large) {
     oversized(head, tail, Excess::memory);
-    return "";
+  } else if (!parsed.error.empty()) {
+    unreadable(head, tail, error_of(parsed, head, limits));
+  } else if (!parsed.value.is_array()) {
+    receive_value(parsed.value, parsed);
   }
-
-  if (!parsed->value.is_array()) receive_value(parsed->value, *parsed);
-  for (const Json& batched : parsed->value)
-    if (is_open()) receive_value(batched, *parsed);
-  return std::move(parsed->rest);
+  for (const Json& batched : parsed.value)
+    if (is_open()) receive_value(batched, parsed);
+  text = parsed.rest;
 }
 
 void Channel::receive_value(const Json& message, const Parsed& parsed) {

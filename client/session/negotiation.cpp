@@ -99,7 +99,7 @@ class Negotiation {
     added.headers.insert(added.headers.begin(), request.headers.begin(), request.headers.end());
     const Request whole{request.method, request.params, meta, request.revision, {}, added.headers, request.repeatable};
     exchange = std::make_unique<Exchange>(
-        channel_, whole, [this] { changed_.raise(); }, std::move(added.on_outcome));
+        *channel_, whole, [this] { changed_.raise(); }, std::move(added.on_outcome));
     exchange->drop_quietly();
   }
 
@@ -123,28 +123,35 @@ class Negotiation {
   }
 
   void read_probe() {
+    const std::unique_ptr<Exchange> ended = std::move(probe_);
+    // Every legacy server refuses, and throwing that would be a tenth of the work of connecting.
+    std::optional<RpcError> refusal = ended->refusal("server/discover");
     std::vector<std::string> theirs;
     try {
-      const Json result = std::exchange(probe_, nullptr)->result("server/discover");
+      const Json result = refusal ? Json() : ended->result("server/discover");
       theirs = revision_names(result["supportedVersions"]);
       if (const auto best = shared_modern(theirs)) {
         agree(*best, result, result["_meta"][meta_key::server_info], *best);
         return;
       }
     } catch (const RpcError& error) {
-      if (error.code() == rpc_code::header_mismatch || error.code() == rpc_code::missing_client_capability) throw;
-      if (error.code() == rpc_code::unsupported_revision) theirs = revision_names(error.data()["supported"]);
-      probe_failure_ = error.what();
-      if (const auto best = shared_modern(theirs); best && probes_ < most_probes) {
-        probe(*best);
-        return;
-      }
+      refusal = error;
     } catch (const ConnectionError& error) {
       if (!channel_->is_open() || (error.delivery() == Delivery::not_sent && !error.facts().http_status)) throw;
       probe_failure_ = error.cause();
     } catch (const ProtocolError& error) {
       if (!channel_->is_open()) throw;
       probe_failure_ = error.what();
+    }
+    if (refusal) {
+      const std::int64_t code = refusal->code();
+      if (code == rpc_code::header_mismatch || code == rpc_code::missing_client_capability) throw RpcError(*refusal);
+      if (code == rpc_code::unsupported_revision) theirs = revision_names(refusal->data()["supported"]);
+      probe_failure_ = refusal->what();
+      if (const auto best = shared_modern(theirs); best && probes_ < most_probes) {
+        probe(*best);
+        return;
+      }
     }
     if (offered_) return;
     const auto legacy = theirs.empty() ? std::optional(newest_legacy()) : shared(theirs, Revision::v2026_07_28);

@@ -26,17 +26,17 @@ std::exception_ptr as_unsent(const std::exception_ptr& why, std::string_view adv
   }
 }
 
-Operation::Operation(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options, Role role)
-    : RunningCall(session->observers().dispatcher(), label, options.stop),
-      session_(std::move(session)),
+Operation::Operation(const std::shared_ptr<Session>& session, std::string_view label, CallOptions&& options, Role role)
+    : RunningCall({session, session->observers().dispatcher().get()}, label, options.stop),
+      session_(*session),
       options_(std::move(options)),
       role_(role),
       timer_(loop()) {
   if (!options_.meta.is_object()) throw UsageError("a call's meta must be an object");
-  if (const auto& capture = session_->options().interceptor.capture) context_ = capture();
+  if (const auto& capture = session_.options().interceptor.capture) context_ = capture();
   if (options_.on_progress) {
     progress_ = std::make_unique<ProgressReports>();
-    progress_->lane = session_->observers().new_lane();
+    progress_->lane = session_.observers().new_lane();
   }
 }
 
@@ -47,7 +47,7 @@ void Operation::wait() {
       progress_->lane->flush(std::chrono::ceil<Duration>(progress_->wanted_until.load() - loop().now()));
     progress_->scope.close();
   }
-  if (role_ == Role::lifecycle && session_->closed()) session_->observers().close();
+  if (role_ == Role::lifecycle && session_.closed()) session_.observers().close();
 }
 
 void Operation::cancel() {
@@ -57,9 +57,9 @@ void Operation::cancel() {
 
 void Operation::on_begin() {
   if (role_ == Role::lifecycle) return;
-  OpenOperations& open = session_->operations();
-  const std::size_t limit = session_->options().limits.calls;
-  if (session_->closed()) throw ConnectionError("the client is closed", {.delivery = Delivery::not_sent});
+  OpenOperations& open = session_.operations();
+  const std::size_t limit = session_.options().limits.calls;
+  if (session_.closed()) throw ConnectionError("the client is closed", {.delivery = Delivery::not_sent});
   if (role_ == Role::call && open.by_id_.size() >= limit) throw LimitError("calls in flight", "calls", limit);
   id_ = ++open.last_id_;
   open.by_id_.emplace(id_, this);
@@ -74,7 +74,7 @@ void Operation::on_begin() {
 
 void Operation::on_cancel(std::exception_ptr error) {
   if (role_ == Role::lifecycle) {
-    session_->close(error);
+    session_.close(error);
   } else {
     abort(std::move(error));
   }
@@ -83,25 +83,25 @@ void Operation::on_cancel(std::exception_ptr error) {
 void Operation::on_ending(bool aborted) {
   has_clocks_ = false;
   timer_.stop();
-  session_->operations().by_id_.erase(id_);
+  session_.operations().by_id_.erase(id_);
   if (!progress_) return;
   if (aborted) progress_->dropped = true;
   progress_->wanted_until = pauses_ == 0 ? deadline_ : deadline_ + (loop().now() - paused_at_);
 }
 
 void Operation::on_ended(std::exception_ptr& error) {
-  if (role_ == Role::connection) session_->connecting_ended(error);
+  if (role_ == Role::connection) session_.connecting_ended(error);
   if (!error) return;
   if (!task_id_.empty()) error = with_detail(error, "taskId", task_id_);
-  error = session_->observers().reportable(error);
+  error = session_.observers().reportable(error);
 }
 
-Duration Operation::timeout() const { return options_.timeout.value_or(session_->options().timeout); }
+Duration Operation::timeout() const { return options_.timeout.value_or(session_.options().timeout); }
 
 // Whoever gives one call a long total means it to run that long, even in silence.
 Duration Operation::idle_timeout() const {
   return options_.idle_timeout.value_or(
-      std::max(session_->options().idle_timeout, options_.timeout.value_or(Duration())));
+      std::max(session_.options().idle_timeout, options_.timeout.value_or(Duration())));
 }
 
 void Operation::set_timer() {
@@ -116,7 +116,7 @@ void Operation::on_timer() {
   }
   const std::string why = now >= deadline_ ? concat(" did not finish within ", in_words(timeout()))
                                            : concat(" heard nothing for ", in_words(idle_timeout()), " (idle_timeout)");
-  abort(std::make_exception_ptr(TimeoutError(concat(session_->endpoint().name, ": ", label(), why))));
+  abort(std::make_exception_ptr(TimeoutError(concat(session_.endpoint().name, ": ", label(), why))));
 }
 
 void Operation::restart_idle_clock(Duration agreed) {
@@ -151,14 +151,14 @@ void Operation::on_progress(const Json& params) {
   if (!progress_) return;
   try {
     auto progress = decode<Progress>(params);
-    if (progress.message) progress.message = session_->endpoint().secrets.redact(*progress.message);
+    if (progress.message) progress.message = session_.endpoint().secrets.redact(*progress.message);
     const std::size_t bytes = retained_bytes(params) + progress.message.value_or("").size();
     auto report = [this, alive = shared_from_this(), progress = std::move(progress)] {
       if (wants_progress()) progress_->scope.run([&] { options_.on_progress(progress); });
     };
-    session_->observers().queue(*progress_->lane, std::move(report), bytes);
+    session_.observers().queue(*progress_->lane, std::move(report), bytes);
   } catch (const ProtocolError& error) {
-    if (session_->options().strict) {
+    if (session_.options().strict) {
       abort(std::current_exception());
     } else {
       tolerate(DiagnosticKind::malformed_message, error.what());
@@ -176,14 +176,14 @@ void Operation::deliver(Job result) {
 
 void Operation::tolerate(DiagnosticKind kind, std::string message) const {
   Diagnostic diagnostic{kind, std::move(message)};
-  const std::exception_ptr error = session_->observers().strict_error(diagnostic);
-  session_->observers().diagnostic(std::move(diagnostic));
+  const std::exception_ptr error = session_.observers().strict_error(diagnostic);
+  session_.observers().diagnostic(std::move(diagnostic));
   if (error) std::rethrow_exception(error);
 }
 
 detail::Decoder Operation::tolerant_decoder() const {
   return detail::Decoder([this](const Violation& fault) { tolerate(DiagnosticKind::malformed_field, describe(fault)); },
-                         session_->options().limits.list_bytes);
+                         session_.options().limits.list_bytes);
 }
 
 std::string Operation::describe(const Violation& fault) const {

@@ -28,14 +28,14 @@ class Operation : public RunningCall {
     lifecycle,   ///< `connect` or `close`. It has no clocks and outlasts the calls. Cancelling it closes the client.
   };
 
-  Operation(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options, Role role);
+  Operation(const std::shared_ptr<Session>& session, std::string_view label, CallOptions&& options, Role role);
 
   // From any thread.
   void wait() final;
   void cancel() final;
 
   // On the loop.
-  [[nodiscard]] Session& session() const noexcept { return *session_; }
+  [[nodiscard]] Session& session() const noexcept { return session_; }
   [[nodiscard]] const CallOptions& options() const noexcept { return options_; }
   /// What the interceptor captured on the caller's thread.
   [[nodiscard]] const std::shared_ptr<void>& context() const noexcept { return context_; }
@@ -98,7 +98,7 @@ class Operation : public RunningCall {
   void set_timer();
   void on_timer();
 
-  std::shared_ptr<Session> session_;
+  Session& session_;  ///< The pointer to its dispatcher keeps it alive.
   CallOptions options_;
   Role role_;
   std::int64_t id_ = 0;
@@ -154,14 +154,14 @@ class ClockPause {
 
 /// From any thread: runs `body(operation, arguments...)` on the loop. The body must take its arguments by value.
 template <class T, class... Parameters, class... Arguments>
-std::shared_ptr<Operation> launch(std::shared_ptr<Session> session, std::string_view label, CallOptions&& options,
-                                  Operation::Role role, Async<T> (*body)(Operation&, Parameters...),
-                                  Arguments&&... arguments) {
+std::shared_ptr<Operation> launch(const std::shared_ptr<Session>& session, std::string_view label,
+                                  CallOptions&& options, Operation::Role role,
+                                  Async<T> (*body)(Operation&, Parameters...), Arguments&&... arguments) {
   auto make_body = [body, ... kept = std::forward<Arguments>(arguments)](Operation& call) mutable {
     return body(call, std::move(kept)...);
   };
-  auto operation = std::make_shared<CallOf<T, Operation, decltype(make_body)>>(std::move(make_body), std::move(session),
-                                                                               label, std::move(options), role);
+  auto operation = std::make_shared<CallOf<T, Operation, decltype(make_body)>>(std::move(make_body), session, label,
+                                                                               std::move(options), role);
   operation->submit();
   return operation;
 }

@@ -156,7 +156,7 @@ void send_request(Operation& operation, const Method& method, const Json& params
                         .headers = headers,
                         .repeatable = may_repeat(operation, method),
                         .streams = form == ReplyForm::stream};
-  exchange.emplace(session.channel(), request, std::move(on_end),
+  exchange.emplace(*session.channel(), request, std::move(on_end),
                    intercepted ? std::move(intercepted->on_outcome) : nullptr);
 }
 

@@ -1,8 +1,10 @@
 #include <yaml.h>
 
 #include <charconv>
+#include <cmath>
 #include <map>
 
+#include "client/base/doubles.hpp"
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
 #include "parley/skills.hpp"
@@ -11,19 +13,16 @@ namespace parley {
 namespace {
 
 using internal::concat;
+using internal::is_among;
 
 // Real front matter has a dozen values on two levels. These bound the stack, and what aliases can multiply out to.
 constexpr int deepest_yaml = 32;
 constexpr std::size_t most_yaml_values = 100'000;
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, text) != words.end();
-}
-
-template <class Number, class... Base>
-std::optional<Json> whole_text_as(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base...);
+template <class Integer>
+std::optional<Json> whole_text_as(std::string_view text, int base) {
+  Integer number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return Json(number);
 }
@@ -33,18 +32,19 @@ std::optional<Json> yaml_number(std::string_view text) {
   if (text.starts_with("0o")) return whole_text_as<std::uint64_t>(text.substr(2), 8);
   const std::string_view digits = text.substr(text.starts_with('+') || text.starts_with('-') ? 1 : 0);
   // JSON has no such numbers, and its writers put null for them.
-  if (is_one_of(digits, {".inf", ".Inf", ".INF"}) || is_one_of(text, {".nan", ".NaN", ".NAN"})) return Json(nullptr);
+  if (is_among(digits, {".inf", ".Inf", ".INF"}) || is_among(text, {".nan", ".NaN", ".NAN"})) return Json(nullptr);
   if (digits.find_first_of(".0123456789") != 0) return std::nullopt;
   if (text.starts_with('+')) text = digits;
   if (auto whole = whole_text_as<std::int64_t>(text, 10)) return whole;
-  return whole_text_as<double>(text);
+  const auto [value, rest] = internal::leading_double(text);
+  return rest.empty() && std::isfinite(value) ? std::optional<Json>(value) : std::nullopt;
 }
 
 // https://yaml.org/spec/1.2.2/#103-core-schema
 Json plain_scalar(std::string_view text) {
-  if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return nullptr;
-  if (is_one_of(text, {"true", "True", "TRUE"})) return true;
-  if (is_one_of(text, {"false", "False", "FALSE"})) return false;
+  if (is_among(text, {"", "~", "null", "Null", "NULL"})) return nullptr;
+  if (is_among(text, {"true", "True", "TRUE"})) return true;
+  if (is_among(text, {"false", "False", "FALSE"})) return false;
   return yaml_number(text).value_or(Json(text));
 }
 
@@ -153,7 +153,7 @@ class YamlReader {
   [[nodiscard]] Json read_scalar() const {
     const std::string_view tag = yaml_text(event_.data.scalar.tag);
     const bool typed = tag.empty() ? event_.data.scalar.style == YAML_PLAIN_SCALAR_STYLE
-                                   : is_one_of(tag, {YAML_NULL_TAG, YAML_BOOL_TAG, YAML_INT_TAG, YAML_FLOAT_TAG});
+                                   : is_among(tag, {YAML_NULL_TAG, YAML_BOOL_TAG, YAML_INT_TAG, YAML_FLOAT_TAG});
     return typed ? plain_scalar(scalar_text()) : Json(scalar_text());
   }
 

@@ -100,7 +100,7 @@ class RecordingReceiver : public Receiver {
 
   /// Adds a message or a batch. False when the text is neither.
   bool add_messages(const std::string& text) {
-    const Parsed parsed = parse_first(text, {});
+    const Parsed parsed = parse_first(std::string(text), {});
     const Json messages = parsed.value.is_array() ? parsed.value : Json::array({parsed.value});
     if (!parsed.error.empty() || messages.empty() || !std::ranges::all_of(messages, &Json::is_object)) return false;
     for (const Json& message : messages) add(Kind::received, message);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "client/base/ascii.hpp"
+#include "client/base/doubles.hpp"
 #include "client/base/text.hpp"
 #include "parley/user_input.hpp"
 
@@ -25,9 +26,8 @@ std::string rounded(double value) {
 
 /// The number that is the whole of this text, if it is from zero to `most`.
 std::optional<double> number_up_to(std::string_view text, double most) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc() && end == text.data() + text.size() && value >= 0 && value <= most) return value;
+  const auto [value, rest] = leading_double(text);
+  if (!text.empty() && rest.empty() && value >= 0 && value <= most) return value;
   return std::nullopt;
 }
 

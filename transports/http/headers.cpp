@@ -59,7 +59,9 @@ bool RequestHeaders::begin_line(std::string_view name) {
 void RequestHeaders::add(std::string_view name, std::string_view value) {
   if (!begin_line(name)) return;
   value = trim_space(value);
-  text_.append(value.empty() ? ";" : ": ").append(value).push_back('\0');
+  text_ += value.empty() ? ';' : ':';
+  if (!value.empty()) text_ += ' ';
+  text_.append(value).push_back('\0');
 }
 
 void RequestHeaders::add(std::span<const Header> headers) {
@@ -73,7 +75,7 @@ void RequestHeaders::suppress(std::string_view name) {
 void ResponseHead::read_line(std::string_view line) {
   if (complete) return;
   if (line.starts_with("HTTP/")) {
-    *this = {};
+    if (status != 0) *this = {};
     read_leading_number(line.substr(line.find(' ') + 1), status);
     return;
   }

@@ -50,10 +50,12 @@ void Outbox::add(const Outgoing& outgoing) {
 }
 
 PendingMessage* Outbox::take_awaited(RequestId id) {
-  const auto entry = awaited_.extract(id);
-  if (!entry) return nullptr;
-  entry.mapped()->awaited = false;
-  return entry.mapped();
+  const auto found = awaited_.find(id);
+  if (found == awaited_.end()) return nullptr;
+  PendingMessage* const message = found->second;
+  awaited_.erase(found);
+  message->awaited = false;
+  return message;
 }
 
 void Outbox::drop(PendingMessage& message) {

@@ -2,11 +2,11 @@
 
 #include <array>
 #include <boost/intrusive/list.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "client/runtime/async.hpp"
 #include "parley/transport.hpp"
@@ -81,7 +81,7 @@ class Outbox {
   std::function<Async<>(PendingMessage&)> carry_;
   std::array<Queue, 3> queues_;
   Messages dropped_;
-  std::unordered_map<RequestId, PendingMessage*> awaited_;
+  boost::unordered_flat_map<RequestId, PendingMessage*> awaited_;
   std::size_t bytes_ = 0;
   bool tidy_deferred_ = false;
   Broadcast one_way_gone_;

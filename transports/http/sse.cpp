@@ -24,6 +24,13 @@ void append_up_to(std::string& text, std::string_view more, std::size_t size) {
 
 }  // namespace
 
+void SseParser::restart(const SsePosition& position) {
+  // Most responses are no stream, and leave it as it was.
+  if (lines_ != 0 || !name_.empty() || part_ != Part::name) *this = SseParser(limit_);
+  position_ = position;
+  id_ = position.last_id;
+}
+
 void SseParser::feed(std::string_view bytes, std::vector<SseEvent>& events) {
   // The next of each line ending is remembered, so that a stream with only one kind is not searched again for the
   // other.

@@ -28,9 +28,10 @@ struct SsePosition {
 /// Reads an event stream in pieces of any size, copying each byte once. It holds at most `limit` bytes of an event.
 class SseParser {
  public:
-  explicit SseParser(std::size_t limit, SsePosition position = {})
-      : limit_(limit), id_(position.last_id), position_(std::move(position)) {}
+  explicit SseParser(std::size_t limit) : limit_(limit) {}
 
+  /// Gets ready for a stream that goes on from this position.
+  void restart(const SsePosition& position);
   /// Appends the events that these bytes complete.
   void feed(std::string_view bytes, std::vector<SseEvent>& events);
   [[nodiscard]] const SsePosition& position() const noexcept { return position_; }

@@ -154,7 +154,7 @@ void Transfer::start(Verb verb, const Url& url, std::string_view body, bool repe
   sends_ = 0;
   head_ = {};
   body_.clear();
-  parser_ = SseParser(limit_, position);
+  parser_.restart(position);
   events_.clear();
   multi_->add(easy_.get());
   running_ = true;

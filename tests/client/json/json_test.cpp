@@ -121,7 +121,7 @@ TEST_CASE("a number that no double holds keeps its digits") {
            "1.00000000000000000001", "0.1234567890123456789012", "1e999", "-9E+308", "1e-999", std::string(400, '7')}) {
     const Json part = Json::parse(R"(["\n",)" + text + R"(,"\u00e9"])")[1];
     CHECK(Json{{"n", part}}.dump() == R"({"n":)" + text + "}");
-    CHECK(internal::parse_first(text, {}).value.digits() == text);
+    CHECK(internal::parse_first(std::string(text), {}).value.digits() == text);
     CHECK((!part.fits_int() && !part.fits_uint()));
   }
   CHECK(Json::parse("1200.000000000000000000").as_int() == 1200);

@@ -44,7 +44,7 @@ std::optional<HttpCall> read_call(int socket, std::string& buffer) {
   while (buffer.size() < start + size)
     if (!read_more(socket, buffer)) return std::nullopt;
   call.body = buffer.substr(start, size);
-  call.message = internal::parse_first(call.body, {}).value;
+  call.message = internal::parse_first(std::string(call.body), {}).value;
   buffer.erase(0, start + size);
   return call;
 }
