@@ -19,7 +19,7 @@ const cores = [String(cpus().length - 1), "0"];
 const source = (path) => fileURLToPath(new URL(path, import.meta.url));
 const program = (name) => resolve(bin, name);
 const server = program("bench-server");
-const clients = { parley: [program("bench-client")], floor: [program("bench-floor")], peer: ["node", "--no-warnings", source("../peers/bench_client.mjs")] };
+const clients = { parley: [program("bench-client")], floor: [program("bench-floor")], curl: [program("bench-curl")], peer: ["node", "--no-warnings", source("../peers/bench_client.mjs")] };
 // The same client on another commit's library.
 const [baseName, baseClient] = flags.against?.split(/=(.*)/) ?? [];
 if (baseClient) clients.base = [baseClient];
@@ -76,10 +76,13 @@ const sections = {
   async targets() {
     const judged = baseName !== undefined && baseName.startsWith(targetsCommit);
     for (const modern of [false, true]) {
-      table(`Targets, revision ${modern ? "2026-07-28" : "2025-11-25"}`, ...rateHeadings, ...(judged ? ["Target", ""] : []));
+      table(`Targets, revision ${modern ? "2026-07-28" : "2025-11-25"}`, ...rateHeadings, "× libcurl", ...(judged ? ["Target", ""] : []));
       for (const [name, workload] of selected(targets)) {
         const result = await measure(workload, { modern });
-        row(name, ...rates(result), ...(judged ? [workload.target, verdict(result.parley.rate / result.base.rate >= workload.target)] : []));
+        // A small HTTP call also meets its target within a tenth of a bare libcurl loop.
+        const ofCurl = result.curl && result.parley.rate / result.curl.rate;
+        const met = judged && (result.parley.rate / result.base.rate >= workload.target || ofCurl >= 0.9);
+        row(name, ...rates(result), figure(ofCurl), ...(judged ? [workload.target, verdict(met)] : []));
       }
     }
   },

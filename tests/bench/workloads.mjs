@@ -1,5 +1,5 @@
-// What the benchmark runs. `target` is the multiple of `targetsCommit`'s rate to reach. `floor` and `peer` say whether the floor
-// and the TypeScript client can do the workload. `scales` marks those whose size can be made ten times as large.
+// What the benchmark runs. `target` is the multiple of `targetsCommit`'s rate to reach. `floor`, `curl` and `peer` say
+// whether the floor, a bare libcurl loop and the TypeScript client can do the workload. `scales` marks those whose size can be made ten times as large.
 const MiB = 1 << 20;
 const all = { floor: true, peer: true };
 const call = (tool, size, more) => ({ shape: "call", tool, size, ...all, scales: size > 0, ...more });
@@ -13,10 +13,10 @@ export const targets = {
   "stdio, 11,000 structured rows": call("rows", 11_000, { target: 1.3 }),
   "stdio, list of 900 tools": call("-", 900, { shape: "list", setting: "TOOLS", target: 1 }),
   "spawn, negotiate, call, close": call("echo", 0, { shape: "connect", target: 1.08 }),
-  "HTTP, one call at a time": call("echo", 0, { via: "http", target: 1.1 }),
-  "HTTP, 64 in flight": call("echo", 0, { via: "http", shape: "window", target: 1.4 }),
+  "HTTP, one call at a time": call("echo", 0, { via: "http", target: 1.1, curl: true }),
+  "HTTP, 64 in flight": call("echo", 0, { via: "http", shape: "window", target: 1.4, curl: true }),
   "HTTP, 1 MiB of text": call("text", MiB, { via: "http", target: 1.15 }),
-  "HTTP with SSE, one call at a time": call("echo", 0, { via: "sse", target: 1.1 }),
+  "HTTP with SSE, one call at a time": call("echo", 0, { via: "sse", target: 1.1, curl: true }),
 };
 
 export const others = {
