@@ -151,7 +151,32 @@ void Dispatcher::run_guarded(const Job& callback) const noexcept {
 bool CallbackLane::push(Job callback, std::size_t bytes, std::shared_ptr<const void> owner) {
   // The entry, its closures and the allocator's headers.
   constexpr std::size_t overhead = 512;
-  return enqueue({std::move(owner), std::move(callback), bytes == 0 ? 0 : bytes + overhead});
+  const bool queued = enqueue({std::move(owner), std::move(callback), bytes == 0 ? 0 : bytes + overhead});
+  if (bytes_ > max_bytes_ / 2 && dispatcher_->loop().running_here()) hold_input();
+  return queued;
+}
+
+void CallbackLane::hold_input() {
+  if (next_look_.running() || stuck_at_turn_ == turns_) return;
+  dispatcher_->loop().hold_input();
+  keep_holding(turns_, dispatcher_->loop().now());
+}
+
+void CallbackLane::keep_holding(std::uint64_t turns, TimePoint last_turn) {
+  // Often enough that a quick callback does not run out of work.
+  constexpr std::chrono::milliseconds gap{2};
+  // A callback that takes this long may be waiting for a reply that is behind the flood.
+  constexpr std::chrono::seconds longest_turn{1};
+  next_look_.start(gap, [this, self = shared_from_this(), turns, last_turn, longest_turn] {
+    Loop& loop = dispatcher_->loop();
+    const bool stuck = turns_ == turns && loop.now() - last_turn > longest_turn;
+    if (stuck) stuck_at_turn_ = turns;
+    if (stuck || bytes_ <= max_bytes_ / 2 || dispatcher_->scope_.closed()) {
+      loop.release_input();
+    } else {
+      keep_holding(turns_, turns_ == turns ? last_turn : loop.now());
+    }
+  });
 }
 
 void CallbackLane::push_result(Job callback) { enqueue({.callback = std::move(callback), .is_result = true}); }
@@ -213,6 +238,7 @@ bool CallbackLane::run_some() {
 
   const std::lock_guard lock(mutex_);
   bytes_ -= freed;
+  ++turns_;
   busy_ = !batch_.empty() || !queue_.empty();
   if (!busy_) emptied_.notify_all();
   return busy_;

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "client/runtime/loop.hpp"
@@ -77,10 +78,10 @@ class Dispatcher : public std::enable_shared_from_this<Dispatcher> {
 class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
  public:
   CallbackLane(std::shared_ptr<Dispatcher> dispatcher, std::size_t max_bytes)
-      : dispatcher_(std::move(dispatcher)), max_bytes_(max_bytes) {}
+      : dispatcher_(std::move(dispatcher)), max_bytes_(max_bytes), next_look_(dispatcher_->loop()) {}
 
   /// Queues a callback that holds `bytes` of data. Refuses it when the lane is full, unless `bytes` is zero.
-  /// `owner` is kept alive for it.
+  /// `owner` is kept alive for it. On the loop, a lane that is half full holds the loop's input until it has caught up.
   bool push(Job callback, std::size_t bytes = 0, std::shared_ptr<const void> owner = {});
   /// Queues a job from `Dispatcher::as_result` behind the others.
   void push_result(Job callback);
@@ -96,6 +97,8 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
   };
 
   bool enqueue(Queued entry);
+  void hold_input();
+  void keep_holding(std::uint64_t turns, TimePoint last_turn);
   void dispatch_turn();
   void take_turn();
   bool run_some();
@@ -107,12 +110,17 @@ class CallbackLane : public std::enable_shared_from_this<CallbackLane> {
   std::mutex mutex_;
   std::condition_variable emptied_;
   std::vector<Queued> queue_;
-  std::size_t bytes_ = 0;
+  std::atomic<std::size_t> bytes_ = 0;  ///< Changed under the mutex.
+  std::atomic<std::uint64_t> turns_ = 0;
   bool busy_ = false;  ///< A turn is dispatched or under way.
 
   // Only the turn touches these, so it takes no lock for each callback.
   std::vector<Queued> batch_;
   std::size_t next_in_batch_ = 0;
+
+  // Only the loop touches these.
+  Timer next_look_;  ///< Runs while the input is held.
+  std::optional<std::uint64_t> stuck_at_turn_;
 };
 
 }  // namespace parley::internal

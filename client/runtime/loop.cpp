@@ -95,7 +95,7 @@ std::optional<TimePoint> Loop::next_timer() const noexcept {
 }
 
 bool Loop::run_expected_input() noexcept {
-  if (expects_input_ == nullptr) return false;
+  if (expects_input_ == nullptr || input_holds_ != 0) return false;
   const auto on_ready = std::exchange(expects_input_, nullptr)->on_ready_;
   on_ready({.read = true});
   return true;
@@ -103,7 +103,9 @@ bool Loop::run_expected_input() noexcept {
 
 std::span<Interest> Loop::interests() {
   interests_.clear();
-  for (const Watch& watch : watches_) interests_.push_back({watch.descriptor_, watch.wanted_});
+  for (const Watch& watch : watches_)
+    if (is_heard(watch))
+      interests_.push_back({watch.descriptor_, {watch.wanted_.read && input_holds_ == 0, watch.wanted_.write}});
   return interests_;
 }
 
@@ -113,6 +115,7 @@ bool Loop::run_ready_watches(Poller& poller, std::chrono::milliseconds timeout) 
 
   polled_.resize(interests_.size());
   for (std::size_t at = 0; Watch & watch : watches_) {
+    if (!is_heard(watch)) continue;
     polled_[at] = &watch;
     watch.place_in_poll_ = &polled_[at++];
   }

@@ -41,7 +41,6 @@ class Timer : public boost::intrusive::set_base_hook<boost::intrusive::link_mode
 
  private:
   friend class Loop;
-  class Reactor;
   Loop& loop_;
   TimePoint when_;
   Job job_;
@@ -66,7 +65,6 @@ class Watch : public boost::intrusive::list_base_hook<boost::intrusive::link_mod
 
  private:
   friend class Loop;
-  class Reactor;
   Loop& loop_;
   int descriptor_;
   std::function<void(Readiness)> on_ready_;
@@ -123,6 +121,9 @@ class Loop : public std::enable_shared_from_this<Loop> {
     assert(running_here());
     deferred_.push_back(std::move(job));
   }
+  /// Reports no input until each hold has been released, so that the other side has to wait. Timers and writes go on.
+  void hold_input() noexcept { ++input_holds_; }
+  void release_input() noexcept { --input_holds_; }
   /// The connection is over for good, so the loop should keep nothing ready for a next call.
   void retire() noexcept { retired_ = true; }
   /// Room to read into, whose content lasts until the present job ends.
@@ -161,9 +162,12 @@ class Loop : public std::enable_shared_from_this<Loop> {
   friend class Timer;
   friend class Watch;
 
+  [[nodiscard]] bool is_heard(const Watch& watch) const noexcept { return input_holds_ == 0 || watch.wanted_.write; }
+
   boost::intrusive::multiset<Timer, boost::intrusive::constant_time_size<false>> timers_;
   boost::intrusive::list<Watch, boost::intrusive::constant_time_size<false>> watches_;
   Watch* expects_input_ = nullptr;
+  std::size_t input_holds_ = 0;
   bool retired_ = false;
   std::vector<Interest> interests_;
   std::vector<Watch*> polled_;  ///< A watch that stops takes itself out.

@@ -17,7 +17,7 @@ struct Limits {
   std::size_t calls = 100'000;                    ///< Calls in flight.
   std::size_t server_requests = 1024;             ///< Requests from the server that handlers work on at once.
   std::size_t send_queue_bytes = 256 * mebibyte;  ///< Messages that the server has not read yet.
-  std::size_t callback_queue_bytes = 64 * mebibyte;  ///< Events waiting for a slow callback. Later ones are dropped.
+  std::size_t callback_queue_bytes = 64 * mebibyte;  ///< Events waiting for a slow callback.
   std::size_t cache_bytes = 16 * mebibyte;           ///< Cached results. The least recently used go first.
   std::size_t receive_queue_bytes = 256 * mebibyte;  ///< What a transport's own thread has handed over, still unread.
 };
