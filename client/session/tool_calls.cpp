@@ -17,7 +17,8 @@ Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_tas
 
   tool = session.tool_catalog().find(name);
   const bool compare = needs_definition_check(operation, Action::call_tool);
-  if (!tool && (check || approve || compare || session.era().needs_tool_definition(session)))
+  const bool asks_for_checks = check || operation.options().check_result == true;
+  if (!tool && (asks_for_checks || approve || compare || session.era().needs_tool_definition(session)))
     tool = co_await look_up(operation, name, false);
   // `perform` checks too, but only after these two have blamed the arguments or asked a person.
   if (compare && (check || approve)) co_await check_definition(operation);

@@ -61,7 +61,7 @@ struct CallOptions {
   bool bypass_cache = false;  ///< Ask the server even if a fresh result is cached.
   bool repeatable = false;    ///< Send it again after a lost connection, even though it may have run.
   std::optional<bool> check_arguments{};
-  std::optional<bool> check_result{};
+  std::optional<bool> check_result{};  ///< Set to true here, it looks the definition up if that is unknown.
   /// For a tool call: runs as a handler once the arguments have been checked, and nothing is sent before it answers
   /// true. False fails the call with a `RefusedError`, and a definition that changes meanwhile with a `CancelledError`.
   std::function<void(const Tool& tool, const Json& arguments, Reply<bool> reply)> approve{};

@@ -45,9 +45,6 @@ Sent send(const Step& step, const Client& client, const CallOptions& options, co
   const std::string subject = variables.text(step.subject);
   switch (step.verb) {
     case Step::Verb::call:
-      // A result is checked only against a known definition, and otherwise the check of the arguments looks that up.
-      if (options.check_result == true && options.check_arguments == false)
-        client.tools().list({.timeout = options.timeout, .stop = options.stop});
       return client.tools().call_async(subject, variables.value(step.arguments), options).as<from_tool>();
     case Step::Verb::read:
       return client.resources().read_async(subject, options).as<from_read>();

@@ -40,6 +40,12 @@ TEST_CASE("a structured result is checked once its definition is known") {
   }
 }
 
+TEST_CASE("a call that asks for its result to be checked looks the definition up") {
+  Rig rig;
+  serve_typed(rig, schema_of_n("integer"));
+  CHECK_THROWS_AS(call_typed(rig, {{"structuredContent", {{"n", "five"}}}}, {.check_result = true}), ValidationError);
+}
+
 TEST_CASE("a schema that cannot be checked is a diagnostic, not a failure") {
   Rig rig;
   serve_typed(rig, {{"$ref", "https://example.com/elsewhere.json"}});
