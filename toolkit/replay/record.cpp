@@ -8,6 +8,7 @@
 #include "parley/recording.hpp"
 #include "toolkit/replay/detection.hpp"
 #include "toolkit/replay/event_log.hpp"
+#include "toolkit/replay/forwarding_receiver.hpp"
 
 namespace parley {
 namespace internal {
@@ -29,12 +30,12 @@ struct RecordedSecrets {
 };
 
 /// Writes down what the server's side of one connection does, and passes it on.
-class RecordingReceiver : public Receiver {
+class RecordingReceiver : public ForwardingReceiver {
  public:
   using Kind = RecordedEvent::Kind;
 
   RecordingReceiver(std::shared_ptr<Receiver> client, std::shared_ptr<EventLog> log, RecordedSecrets secrets)
-      : client_(std::move(client)), log_(std::move(log)), secrets_(std::move(secrets)) {
+      : ForwardingReceiver(std::move(client)), log_(std::move(log)), secrets_(std::move(secrets)) {
     const std::lock_guard lock(log_->mutex);
     connection_ = ++log_->connections;
   }
@@ -50,27 +51,27 @@ class RecordingReceiver : public Receiver {
 
   void receive(std::string text) override {
     add_received(text);
-    client_->receive(std::move(text));
+    ForwardingReceiver::receive(std::move(text));
   }
   void receive_during(RequestId request, std::string text) override {
     add_received(text);
-    client_->receive_during(request, std::move(text));
+    ForwardingReceiver::receive_during(request, std::move(text));
   }
   void closed(ConnectionError why) override {
     if (!closing_) add(Kind::closed, without_output(why));
-    client_->closed(std::move(why));
+    ForwardingReceiver::closed(std::move(why));
   }
   void failed(RequestId id, std::exception_ptr error) override {
     add_failure(id, error);
-    client_->failed(id, std::move(error));
+    ForwardingReceiver::failed(id, std::move(error));
   }
   void expired(std::optional<RequestId> refused) override {
     add(Kind::expired, {{"id", to_json(refused)}});
-    client_->expired(refused);
+    ForwardingReceiver::expired(refused);
   }
   void diagnostic(Diagnostic diagnostic) override {
     add(Kind::diagnostic, to_json(diagnostic));
-    client_->diagnostic(std::move(diagnostic));
+    ForwardingReceiver::diagnostic(std::move(diagnostic));
   }
   void oversized(std::string head, std::string tail, Excess excess) override {
     // Nothing of the text is kept, because a secret that it cuts in two could not be redacted. The transport may report
@@ -79,10 +80,8 @@ class RecordingReceiver : public Receiver {
     const bool is_new = ends.id ? last_oversized_.exchange(*ends.id) != *ends.id : !tail.empty();
     if (is_new)
       add(Kind::oversized, {{"id", to_json(ends.id)}, {"reply", ends.is_reply}, {"memory", excess == Excess::memory}});
-    client_->oversized(std::move(head), std::move(tail), excess);
+    ForwardingReceiver::oversized(std::move(head), std::move(tail), excess);
   }
-  void waiting_for_person(bool waiting) override { client_->waiting_for_person(waiting); }
-  void server_output(std::string text) override { client_->server_output(std::move(text)); }
 
   void add_failure(RequestId id, const std::exception_ptr& thrown) {
     try {
@@ -122,7 +121,6 @@ class RecordingReceiver : public Receiver {
     add(Kind::text, found ? text.substr(0, start) : text);
   }
 
-  std::shared_ptr<Receiver> client_;
   std::shared_ptr<EventLog> log_;
   RecordedSecrets secrets_;
   std::uint64_t connection_ = 0;

@@ -2,6 +2,7 @@
 
 #include "client/base/tail.hpp"
 #include "client/base/utf8.hpp"
+#include "toolkit/replay/forwarding_receiver.hpp"
 
 namespace parley::internal::run {
 namespace {
@@ -11,29 +12,17 @@ constexpr std::size_t shown_stderr_bytes = 4096;
 /// More is kept than is shown, so that a secret is still whole when it is redacted.
 constexpr std::size_t kept_stderr_bytes = 16 * shown_stderr_bytes;
 
-class StderrTap final : public Receiver {
+class StderrTap final : public ForwardingReceiver {
  public:
   StderrTap(std::shared_ptr<Receiver> client, std::shared_ptr<StderrLog> log)
-      : client_(std::move(client)), log_(std::move(log)) {}
+      : ForwardingReceiver(std::move(client)), log_(std::move(log)) {}
 
   void server_output(std::string text) override {
     log_->add(text);
-    client_->server_output(std::move(text));
+    ForwardingReceiver::server_output(std::move(text));
   }
-
-  void receive(std::string text) override { client_->receive(std::move(text)); }
-  void receive_during(RequestId id, std::string text) override { client_->receive_during(id, std::move(text)); }
-  void closed(ConnectionError why) override { client_->closed(std::move(why)); }
-  void failed(RequestId id, std::exception_ptr error) override { client_->failed(id, std::move(error)); }
-  void oversized(std::string head, std::string tail, Excess excess) override {
-    client_->oversized(std::move(head), std::move(tail), excess);
-  }
-  void expired(std::optional<RequestId> refused) override { client_->expired(refused); }
-  void waiting_for_person(bool waiting) override { client_->waiting_for_person(waiting); }
-  void diagnostic(Diagnostic diagnostic) override { client_->diagnostic(std::move(diagnostic)); }
 
  private:
-  std::shared_ptr<Receiver> client_;
   std::shared_ptr<StderrLog> log_;
 };
 
