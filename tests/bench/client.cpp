@@ -5,7 +5,10 @@
 
 parley::Endpoint bench::endpoint_of(const Task& task) {
   // The null server takes its settings from the environment.
-  return task.is_http() ? parley::dial(task.target) : parley::spawn(task.target, {}, {.inherit_env = true});
+  if (!task.is_http()) return parley::spawn(task.target, {}, {.inherit_env = true});
+  const char* const tokens = std::getenv("TOKEN_FILE");
+  if (tokens == nullptr) return parley::dial(task.target);
+  return parley::dial(task.target, {.oauth = parley::OAuthOptions{.store = parley::file_token_store(tokens)}});
 }
 
 int main(int argc, char** argv) {

@@ -2,9 +2,10 @@
 //
 //   node run.mjs BIN_FOLDER [--quick] [--no-peer] [--against NAME=CLIENT] [SECTION...] [--only TEXT]
 //
-// The sections are targets, costs, others, cold, neighbours, latency, scaling and idle. Each figure is the median of
+// The sections are targets, costs, others, cold, neighbours, latency, scaling, features and idle. Each figure is the median of
 // three interleaved runs of a second, with client and server on one core. --quick makes that one run of 0.3 s.
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { cpus } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -109,10 +110,10 @@ const sections = {
     const names = baseName ? ["parley", "base"] : ["parley"];
     table(`Connect, call and close over a ${roundTrip} ms link`, "Round trips", "Parley", ...(baseName ? [baseName] : []));
     for (const modern of [false, true])
-      for (const via of ["http", "https"]) {
-        const result = await measure({ shape: "connect", tool: "echo", size: 0, via, roundTrip }, { modern });
+      for (const [via, token] of [["http", false], ["https", false], ["https", true]]) {
+        const result = await measure({ shape: "connect", tool: "echo", size: 0, via, token, roundTrip }, { modern });
         const trips = (who) => (result[who].p50_us / 1000 / roundTrip).toFixed(1);
-        row(`${via.toUpperCase()}, ${modern ? "2026-07-28" : "2025-11-25"}`, ...names.map(trips));
+        row(`${via.toUpperCase()}, ${modern ? "2026-07-28" : "2025-11-25"}${token ? ", a stored token" : ""}`, ...names.map(trips));
       }
   },
 
@@ -140,6 +141,13 @@ const sections = {
       const { parley: large } = await measure({ ...workload, size: workload.size * 10 }, { who: ["parley"] });
       row(name, figure(large.p50_us / small.p50_us), figure(large.peak_kib / small.peak_kib));
     }
+  },
+
+  async features() {
+    const contracts = ["github", "kubernetes"].map((name) => `${process.env.PARLEY_TEST_DATA}/contracts/${name}.json`);
+    console.log("\n### The toolkit\n");
+    if (!contracts.every(existsSync)) return console.log("Skipped: PARLEY_TEST_DATA has no contracts.");
+    execFileSync(program("bench-features"), contracts, { stdio: "inherit" });
   },
 
   async idle() {
