@@ -7,6 +7,7 @@
 #include "parley/fields.hpp"
 #include "parley/files.hpp"
 #include "parley/media.hpp"
+#include "parley/paths.hpp"
 
 namespace parley::cli {
 
@@ -58,11 +59,11 @@ void ContentPrinter::binary(const std::string& type, std::string_view base64) {
 
 // Later blocks go to numbered files. No name comes from the server.
 void ContentPrinter::save(std::size_t index, const std::string& type, std::string_view content) const {
-  std::filesystem::path path = save_;
+  std::filesystem::path path = path_from_utf8(save_);
   if (index > 0 && !is_device(save_))
-    path.replace_filename(path.stem().string() + '-' + std::to_string(index + 1) + path.extension().string());
-  replace_file(path.string(), content);
-  aside(type + ", " + counted(content.size(), "byte") + ", saved to " + path.string());
+    path.replace_filename(path.stem().concat('-' + std::to_string(index + 1)).concat(path.extension().native()));
+  replace_file(path_to_utf8(path), content);
+  aside(type + ", " + counted(content.size(), "byte") + ", saved to " + path_to_utf8(path));
 }
 
 bool ContentPrinter::finish(const Json& result) const {

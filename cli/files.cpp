@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "parley/files.hpp"
+#include "parley/paths.hpp"
 
 namespace parley::cli {
 namespace {
@@ -30,7 +31,7 @@ std::vector<NamedFile> inputs_of(const Invocation& given) {
 bool same_file(const std::string& one, const std::string& other) {
   std::error_code unreadable;  // Whoever opens the file reports that.
   const auto resolved = [&](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path, unreadable), unreadable);
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path_from_utf8(path), unreadable), unreadable);
   };
   return !other.empty() && resolved(one) == resolved(other) && !unreadable;
 }
@@ -45,12 +46,13 @@ std::string read_input(const std::string& path) {
 bool is_device(const std::string& path) {
   std::error_code absent;
   // The first two lead to a regular file when the shell redirects them.
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || std::filesystem::is_other(path, absent);
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+         std::filesystem::is_other(path_from_utf8(path), absent);
 }
 
 char first_character_of(const std::string& path) {
   if (!holds_a_file(path)) return 0;
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path_from_utf8(path), std::ios::binary);
   for (char character = 0; file.get(character);)
     if (character > ' ' && character <= '~') return character;
   return 0;
@@ -77,7 +79,7 @@ void check_outputs(const Invocation& given) {
 
 bool holds_a_file(const std::string& path) {
   std::error_code absent;
-  return !is_device(path) && std::filesystem::exists(path, absent);
+  return !is_device(path) && std::filesystem::exists(path_from_utf8(path), absent);
 }
 
 }  // namespace parley::cli

@@ -65,7 +65,7 @@ std::string shell_help() {
   for (const Command& command : commands())
     if (command.server == ServerUse::shared) text += help_line(synopsis(command), command.summary);
   return text + help_line("help [COMMAND]", "Show this list, or a command's options") +
-         help_line("exit", "Leave, as Ctrl-D does");
+         help_line("exit", "Leave, as the end of input does");
 }
 
 }  // namespace parley::cli

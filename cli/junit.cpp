@@ -8,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/files.hpp"
 #include "parley/files.hpp"
+#include "parley/paths.hpp"
 
 namespace parley::cli {
 namespace {
@@ -40,7 +41,8 @@ void write_report(const std::string& path, std::string_view command, const std::
     replace_file(path, junit_xml(command.empty() ? "parley" : "parley " + std::string(command), cases));
   } catch (const UsageError&) {
     std::error_code ignored;  // The error that is thrown says why.
-    if (holds_a_report(path)) std::filesystem::remove(std::filesystem::canonical(path, ignored), ignored);
+    if (holds_a_report(path))
+      std::filesystem::remove(std::filesystem::canonical(path_from_utf8(path), ignored), ignored);
     throw;
   }
 }

@@ -1,4 +1,3 @@
-#include <cerrno>
 #include <cstring>
 
 #include "cli/commands.hpp"
@@ -59,8 +58,8 @@ int main(int argc, char** argv) {
     return execute_and_report({argv + 1, argv + argc});
   } catch (const OutputFailed& failed) {
     constexpr int broken_pipe = 13;
-    if (failed.error == EPIPE || interrupting_signal() != 0)
-      return signal_exit(failed.error == EPIPE ? broken_pipe : interrupting_signal());
+    if (means_closed_pipe(failed.error)) return signal_exit(broken_pipe);
+    if (interrupting_signal() != 0) return signal_exit(interrupting_signal());
     tell({"parley: cannot write to stdout: ", std::strerror(failed.error)});
   } catch (const std::exception& error) {
     tell({"parley: ", error.what()});

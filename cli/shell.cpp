@@ -31,7 +31,7 @@ Exit shell_command(const Invocation& given, Target& target) {
   const bool interactive = can_ask();
   const Implementation server = target.share_connection().server_info();
   const std::string name = one_line(server.name.empty() ? "parley" : server.name);
-  if (interactive) tell({{"Connected to " + name + ". help lists the commands, and Ctrl-D leaves.", Style::dim}});
+  if (interactive) tell({{"Connected to " + name + ". help lists the commands, and exit leaves.", Style::dim}});
   const auto prompt = [&] {
     if (interactive) tell({{name + "> ", Style::bold}}, false);
   };

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "cli/interruption.hpp"
+
 // What the command needs from the operating system.
 namespace parley::cli {
 
@@ -17,13 +19,11 @@ enum class Stream : std::uint8_t { in, out, err };
 void prepare_streams();
 bool is_terminal(Stream stream);
 std::size_t terminal_width(Stream stream);
+/// Whether a write failed with this `errno` because nothing reads the pipe any more.
+bool means_closed_pipe(int error);
 
-/// From the first call on, Ctrl-C and SIGTERM stop this token instead of the process, so that a child can be ended.
-std::stop_token interruption();
-/// The signal that stopped it, or zero.
-int interrupting_signal();
-/// Makes both of those as they were before the signal.
-void forget_interruption();
+/// From now on, Ctrl-C and requests to end go to `note_signal`.
+void catch_signals();
 
 /// This process's environment, as NAME=VALUE.
 std::vector<std::string> own_variables();

@@ -8,7 +8,6 @@
 #include <atomic>
 #include <cerrno>
 #include <csignal>
-#include <mutex>
 #include <system_error>
 #include <thread>
 
@@ -19,7 +18,6 @@ extern char** environ;  // NOLINT(*-redundant-declaration): not every system dec
 namespace parley::cli {
 namespace {
 
-std::atomic<int> caught_signal = 0;
 std::atomic<int> signal_pipe = -1;
 
 std::array<int, 2> open_pipe() {
@@ -33,44 +31,8 @@ void wake(int descriptor) { [[maybe_unused]] const auto written = write(descript
 
 void on_signal(int number) {
   const int saved = errno;
-  if (int none = 0; caught_signal.compare_exchange_strong(none, number)) wake(signal_pipe);
+  if (note_signal(number)) wake(signal_pipe);
   errno = saved;
-}
-
-/// Shared with a thread that is never joined.
-struct Interruption {
-  std::mutex mutex;
-  std::stop_source source;
-
-  void stop_if_signalled() {
-    std::unique_lock lock(mutex);
-    if (caught_signal == 0) return;
-    std::stop_source current = source;
-    lock.unlock();
-    current.request_stop();
-  }
-};
-
-std::shared_ptr<Interruption> catch_signals() {
-  auto state = std::make_shared<Interruption>();
-  const auto ends = open_pipe();
-  signal_pipe = ends[1];
-  std::thread([state, from = ends[0]] {
-    for (char byte = 0; read(from, &byte, 1) == 1 || errno == EINTR;) state->stop_if_signalled();
-  }).detach();
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
-    sigaction(number, nullptr, &action);
-    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // Under nohup.
-    action.sa_handler = on_signal;
-    sigaction(number, &action, nullptr);
-  }
-  return state;
-}
-
-Interruption& interruption_state() {
-  static const std::shared_ptr<Interruption> state = catch_signals();
-  return *state;
 }
 
 std::optional<std::string> read_until_woken(int woken) {
@@ -101,17 +63,21 @@ std::size_t terminal_width(Stream stream) {
   return ioctl(static_cast<int>(stream), TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
 }
 
-std::stop_token interruption() {
-  Interruption& state = interruption_state();
-  const std::lock_guard lock(state.mutex);
-  return state.source.get_token();
-}
+bool means_closed_pipe(int error) { return error == EPIPE; }
 
-void forget_interruption() {
-  Interruption& state = interruption_state();
-  const std::lock_guard lock(state.mutex);
-  state.source = {};
-  caught_signal = 0;
+void catch_signals() {
+  const auto ends = open_pipe();
+  signal_pipe = ends[1];
+  std::thread([from = ends[0]] {
+    for (char byte = 0; read(from, &byte, 1) == 1 || errno == EINTR;) stop_for_noted_signal();
+  }).detach();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(number, nullptr, &action);
+    if (number == SIGHUP && action.sa_handler == SIG_IGN) continue;  // Under nohup.
+    action.sa_handler = on_signal;
+    sigaction(number, &action, nullptr);
+  }
 }
 
 std::vector<std::string> own_variables() {
@@ -119,8 +85,6 @@ std::vector<std::string> own_variables() {
   for (char** entry = environ; *entry != nullptr; ++entry) variables.emplace_back(*entry);
   return variables;
 }
-
-int interrupting_signal() { return caught_signal; }
 
 std::optional<std::string> read_line(const std::function<void()>& prompt, const std::stop_token& stop, bool echo) {
   termios usual{};

@@ -19,9 +19,9 @@ if(Boost_VERSION VERSION_GREATER_EQUAL 1.86 AND NOT WIN32)
   set(parley_boost_process Boost::process)
 else()
   # In a namespace of our own, the linker cannot mix our inline functions with those of a host's other Boost.
-  # The other two macros keep out headers whose paths the first would rename.
+  # The other macros keep out headers whose paths the first would rename.
   target_compile_definitions(parley_private_headers INTERFACE boost=parley_boost BOOST_NO_USER_CONFIG
-                                                    BOOST_ASIO_DISABLE_BOOST_DATE_TIME)
+                                                    BOOST_ASIO_DISABLE_BOOST_DATE_TIME BOOST_ASIO_DISABLE_BOOST_REGEX)
   set(parley_boost_process "")
 endif()
 
@@ -39,6 +39,5 @@ target_link_libraries(parley_core PRIVATE ${parley_boost_process})
 target_include_directories(parley_core SYSTEM PRIVATE ${PARLEY_TOML_INCLUDE_DIR})
 set_source_files_properties(${PROJECT_SOURCE_DIR}/toolkit/config/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WIN32)
-  target_compile_definitions(parley_private_headers INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
   target_link_libraries(parley_core PRIVATE ws2_32)
 endif()

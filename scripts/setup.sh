@@ -35,7 +35,8 @@ need_npm_packages() {
 need_conda_packages() {
   [[ -f $1/.installed ]] && return 0
   command -v micromamba >/dev/null || { echo "Install micromamba: $1 comes from conda-forge." >&2 && exit 1; }
-  micromamba create -y -q -p "$PWD/$1" -c conda-forge --override-channels "${@:2}"
+  rm -rf "$1"
+  micromamba create -y -p "$PWD/$1" -c conda-forge --override-channels "${@:2}" >/dev/null
   touch "$1/.installed"
 }
 

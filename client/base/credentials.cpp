@@ -4,11 +4,11 @@
 #include <array>
 
 #include "client/base/ascii.hpp"
-#include "client/base/paths.hpp"
 #include "client/base/percent.hpp"
 #include "client/base/text.hpp"
 #include "parley/content.hpp"
 #include "parley/error.hpp"
+#include "parley/paths.hpp"
 
 namespace parley::internal {
 namespace {

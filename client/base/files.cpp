@@ -7,9 +7,9 @@
 #include <system_error>
 
 #include "client/base/file_writing.hpp"
-#include "client/base/paths.hpp"
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
+#include "parley/paths.hpp"
 
 namespace parley {
 namespace internal {
@@ -87,7 +87,7 @@ void check_writable(const std::string& path) try {
 }
 
 std::string read_whole_file(const std::string& path, std::size_t max_mib) {
-  std::ifstream file(internal::path_from_utf8(path), std::ios::binary);
+  std::ifstream file(path_from_utf8(path), std::ios::binary);
   std::string text;
   std::array<char, 16384> block{};
   while (file) {

@@ -7,9 +7,9 @@
 
 #include "client/base/ascii.hpp"
 #include "client/base/doubles.hpp"
-#include "client/base/paths.hpp"
 #include "client/base/percent.hpp"
 #include "client/base/text.hpp"
+#include "parley/paths.hpp"
 
 namespace parley {
 namespace {
@@ -45,7 +45,7 @@ std::string file_uri(std::string_view path) {
   if (path.empty() || path.find("://") != std::string_view::npos)
     throw UsageError(internal::in_quotes(path) + " is neither a path nor a file:// URI");
   std::error_code error;
-  const std::filesystem::path whole = std::filesystem::absolute(internal::path_from_utf8(path), error);
+  const std::filesystem::path whole = std::filesystem::absolute(path_from_utf8(path), error);
   if (error) throw UsageError(internal::concat("cannot find ", internal::in_quotes(path), ": ", error.message()));
   const std::u8string generic = whole.lexically_normal().generic_u8string();
   std::string text(generic.begin(), generic.end());

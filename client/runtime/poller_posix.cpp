@@ -45,7 +45,8 @@ bool Poller::wait(std::span<Interest> interests, std::chrono::milliseconds timeo
 
   // In a host that has run out of descriptors nothing can interrupt the wait, so it is kept short.
   const std::chrono::milliseconds longest(wake >= 0 ? std::numeric_limits<int>::max() : 1);
-  int ready = ::poll(entries.data(), entries.size(), static_cast<int>(std::min(timeout, longest).count()));
+  int ready =
+      ::poll(entries.data(), static_cast<nfds_t>(entries.size()), static_cast<int>(std::min(timeout, longest).count()));
   if (std::array<char, 64> bytes; entries.back().revents != 0 && ::read(wake, bytes.data(), bytes.size()) > 0) --ready;
   if (ready <= 0) return false;
 

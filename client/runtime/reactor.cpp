@@ -5,10 +5,14 @@
 #include <boost/asio/posix/basic_stream_descriptor.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
+#include <boost/asio/windows/object_handle.hpp>
 #include <list>
 #include <mutex>
 
 #include "client/runtime/host.hpp"
+#ifdef _WIN32
+#include "client/runtime/socket_event_windows.hpp"
+#endif
 
 namespace parley::internal {
 namespace {
@@ -23,7 +27,7 @@ auto unless_cancelled(Job job) {
   };
 }
 
-#ifdef BOOST_ASIO_HAS_POSIX_STREAM_DESCRIPTOR
+#ifndef _WIN32
 /// Waits for a descriptor that belongs to someone else.
 class BorrowedDescriptor {
  public:
@@ -43,9 +47,19 @@ class BorrowedDescriptor {
   asio::posix::basic_stream_descriptor<ReactorExecutor> descriptor_;
 };
 #else
-/// Loops on Windows watch no descriptors.
-struct BorrowedDescriptor {
-  BorrowedDescriptor(asio::io_context& /*context*/, const Interest& /*interest*/, const Job& /*job*/) {}
+/// Waits for a socket that belongs to someone else. Asio could not give one back from its completion port.
+class BorrowedDescriptor {
+ public:
+  BorrowedDescriptor(asio::io_context& context, const Interest& interest, const Job& job) : event_(context) {
+    boost::system::error_code refused;
+    event_.assign(::CreateEventW(nullptr, TRUE, FALSE, nullptr), refused);
+    socket_.emplace(interest, event_.native_handle());
+    event_.async_wait(unless_cancelled(job));
+  }
+
+ private:
+  asio::windows::object_handle event_;
+  std::optional<SocketEvent> socket_;
 };
 #endif
 

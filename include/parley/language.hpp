@@ -6,3 +6,9 @@
 // Compilers go on after #error, but stop at a missing file.
 #include <Parley needs C++20>
 #endif
+
+#include <version>
+#ifndef __cpp_lib_jthread
+#error \
+    "Parley needs std::stop_token. With libc++ 18 or 19, as in Xcode 16, compile and link with -fexperimental-library"
+#endif

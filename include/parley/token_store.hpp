@@ -70,7 +70,8 @@ class TokenStore {
 /// A store that lasts as long as the pointer.
 std::shared_ptr<TokenStore> memory_token_store();
 
-/// `parley/tokens.json` in `$XDG_STATE_HOME`, or else in `~/.local/state`. Throws `UsageError` when there is no home.
+/// `parley/tokens.json` in `$XDG_STATE_HOME`, or else in `~/.local/state`, or on Windows in `%LOCALAPPDATA%`. Throws
+/// `UsageError` when there is no such folder.
 std::string default_token_file();
 
 /// A store in a file that only its owner can read, and that any number of processes may share. Nothing is created until

@@ -1,5 +1,7 @@
 parley_program(cli-test-server server/server.cpp)
 target_link_libraries(cli-test-server PRIVATE parley::testing)
+parley_program(cli-test-browser programs/browser.cpp)
+target_link_libraries(cli-test-browser PRIVATE CURL::libcurl)
 
 parley_test_suite(cli parley_cli_parts)
-add_dependencies(test-cli parley-cli cli-test-server sample-server)
+add_dependencies(test-cli parley-cli cli-test-server cli-test-browser sample-server)

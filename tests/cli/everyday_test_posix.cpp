@@ -1,7 +1,7 @@
 // The shell, every server at once, answers, help, and advice.
 #include "cli/help.hpp"
 #include "cli/values.hpp"
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 #include "tests/support/peers.hpp"
 
 namespace parley::test {

@@ -1,7 +1,7 @@
 // What the command may and may not do to files.
 #include <csignal>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstdlib>
 #include <list>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 #include "tests/support/peers.hpp"
 
 namespace parley::test {

@@ -5,7 +5,7 @@
 
 #include <csignal>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "cli/text.hpp"
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "tests/support/check.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
 
 namespace parley::test {
 namespace {
@@ -143,11 +144,11 @@ Handlers obliging_handlers() {
 std::string schema_faults(Revision revision, const std::vector<Json>& messages) {
   const TempFolder folder;
   write_file(folder / "sent.json", Json::array(messages).dump());
-  const auto quoted = [](const std::filesystem::path& path) { return " \"" + path.string() + '"'; };
-  const std::string command = "node" + quoted(source_path("tests/peers/check_messages.mjs")) +
-                              quoted(data_path("mcp-schema") / to_string(revision) / "schema.json") +
-                              quoted(folder / "sent.json") + " >" + quoted(folder / "faults.txt");
-  return std::system(command.c_str()) == 0 ? "" : "Ajv says: " + read_file(folder / "faults.txt");
+  const Ended checked =
+      Process({"node", source_path("tests/peers/check_messages.mjs"),
+               data_path("mcp-schema/" + std::string(to_string(revision)) + "/schema.json"), folder / "sent.json"})
+          .finish();
+  return checked.code == 0 ? "" : "Ajv says: " + checked.out + checked.err;
 }
 
 void tour(const Endpoint& endpoint, Revision expected) {

@@ -18,5 +18,5 @@ parley_program(test-stress-plugin-host programs/plugin_host.cpp)
 target_link_libraries(test-stress-plugin-host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 
 parley_test_suite(stress parley::parley)
-target_sources(test-stress PRIVATE ../transports/http/mock_http_posix.cpp)
+target_sources(test-stress PRIVATE ../transports/http/mock_http.cpp)
 add_dependencies(test-stress test-stress-server test-stress-host test-stress-plugin test-stress-plugin-host)

@@ -6,6 +6,7 @@
 
 #include "parley/testing/fake_server.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
 #include "tests/transports/http/mock_http.hpp"
 
 namespace parley::test {
@@ -65,6 +66,54 @@ TEST_CASE("a flood over HTTP holds up neither a neighbour nor its own timeout") 
     check_beside_flood(dial(server.url()));
     over = true;
   }
+}
+
+TEST_CASE("a flood that outruns its callback waits, and loses nothing") {
+  constexpr std::uint64_t lines = 100'000;
+  Events<Diagnostic> diagnostics;
+  const Client client =
+      connect(stdio_server(), {.on_diagnostic = diagnostics.sink(), .limits = {.callback_queue_bytes = 16 << 20}});
+  std::uint64_t next = 0;
+  Events<bool> complete;
+  const Subscription log = client.logging().watch([&](const LogMessage& entry) {
+    // Slower than reading, whatever the build.
+    for (int copy = 0; copy < 3; ++copy) next += Json::parse(log_entry.dump()).empty() ? 1U : 0U;
+    if (entry.data == next && ++next == lines) complete.add(true);
+  });
+  client.tools().call("count", {{"to", lines}});
+  REQUIRE(diagnostics.size() == 0);
+  CHECK(complete.wait());
+}
+
+TEST_CASE("a callback that waits for a reply behind a flood gets it") {
+  Events<Diagnostic> diagnostics;
+  const Client client =
+      connect(stdio_server(), {.on_diagnostic = diagnostics.sink(), .limits = {.callback_queue_bytes = 1 << 20}});
+  std::once_flag first;
+  const Subscription log =
+      client.logging().watch([&](const LogMessage& /*entry*/) { std::call_once(first, [&] { client.ping(); }); });
+  client.tools().call("count", {{"to", 20'000}});
+  CHECK(diagnostics.wait().kind == DiagnosticKind::callbacks_dropped);
+}
+
+TEST_CASE("a small compressed stream that inflates to a flood holds up neither a neighbour nor its own timeout") {
+  const char* const make = "process.stdout.write(zlib.gzipSync(Buffer.alloc(8e7, 'data:1\\n\\n')))";
+  const std::string compressed = Process({"node", "-e", make}).finish().out;
+  REQUIRE(compressed.size() > 100'000);
+  Events<bool> sent;
+  const MockHttp server(Era::modern, [&](Visit& visit) {
+    if (visit.what() != "tools/call") return;
+    visit.open_events("text/event-stream\r\nContent-Encoding: gzip");
+    visit.send(compressed);
+    sent.add(true);
+    visit.hang();
+  });
+  const Client healthy = connect(stdio_server());
+  const Client noisy = connect(dial(server.url()));
+  auto flooded = noisy.tools().call_async("echo", {}, {.timeout = 500ms});
+  sent.wait();
+  use_in_every_way(healthy);
+  CHECK_THROWS_AS(flooded.get(), TimeoutError);
 }
 
 TEST_CASE("a transport that never returns holds up no neighbour, however many there are") {

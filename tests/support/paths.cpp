@@ -9,13 +9,13 @@ namespace parley::test {
 
 namespace fs = std::filesystem;
 
-fs::path source_path(std::string_view relative) { return fs::path(PARLEY_SOURCE_DIR) / relative; }
+TestPath source_path(std::string_view relative) { return TestPath(fs::path(PARLEY_SOURCE_DIR) / relative); }
 
 std::string program_path(std::string_view name) { return (fs::path(PARLEY_BIN_DIR) / name).string(); }
 
 bool has_test_data() { return std::getenv("PARLEY_TEST_DATA") != nullptr; }
 
-fs::path data_path(std::string_view relative) { return fs::path(std::getenv("PARLEY_TEST_DATA")) / relative; }
+TestPath data_path(std::string_view relative) { return TestPath(fs::path(std::getenv("PARLEY_TEST_DATA")) / relative); }
 
 std::string read_file(const fs::path& path) {
   const std::ifstream file(path, std::ios::binary);

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <tuple>
 
-#include "client/base/paths.hpp"
 #include "client/base/text.hpp"
+#include "parley/paths.hpp"
 #include "toolkit/config/entry.hpp"
 #include "toolkit/config/restrictions.hpp"
 #include "toolkit/config/settings.hpp"

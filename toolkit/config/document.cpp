@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "client/base/paths.hpp"
+#include "client/base/host_variable.hpp"
 #include "client/base/text.hpp"
 #include "parley/files.hpp"
-#include "toolkit/config/host_variable.hpp"
+#include "parley/paths.hpp"
 #include "toolkit/config/settings.hpp"
 #include "toolkit/config/toml.hpp"
 
@@ -147,10 +147,12 @@ void add_plugin_entries(Document& document) {
 /// Claude Code keeps a project's own servers in the user's file, where they replace those of the same name.
 bool add_project_section(Document& document) {
   const Json projects = document.root["projects"];
-  const std::u8string key = document.workspace.folder.generic_u8string();
-  const Json project = projects[std::string(key.begin(), key.end())];
-  document.settings.push_back(project);
-  for (const auto& [name, entry] : map_setting(project, {"mcpServers"}).members()) document.entries.set(name, entry);
+  // As paths, because on Windows a folder is written with either kind of slash.
+  for (const auto& [folder, project] : projects.members()) {
+    if (path_from_utf8(folder) != document.workspace.folder) continue;
+    document.settings.push_back(project);
+    for (const auto& [name, entry] : map_setting(project, {"mcpServers"}).members()) document.entries.set(name, entry);
+  }
   return projects.is_object();
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "client/base/ascii.hpp"
-#include "client/base/paths.hpp"
 #include "client/base/text.hpp"
+#include "parley/paths.hpp"
 #include "toolkit/config/settings.hpp"
 
 namespace parley::internal::config {

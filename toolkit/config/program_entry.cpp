@@ -1,8 +1,8 @@
 // An entry for a program.
 #include <algorithm>
 
-#include "client/base/paths.hpp"
 #include "client/base/text.hpp"
+#include "parley/paths.hpp"
 #include "toolkit/config/entry.hpp"
 #include "toolkit/config/env_file.hpp"
 #include "toolkit/config/settings.hpp"

@@ -4,8 +4,8 @@
 
 #include "client/base/ascii.hpp"
 #include "client/base/credentials.hpp"
-#include "client/base/paths.hpp"
 #include "client/base/text.hpp"
+#include "parley/paths.hpp"
 #include "toolkit/config/settings.hpp"
 
 namespace parley::internal::config {

@@ -2,16 +2,16 @@
 
 #include <algorithm>
 
+#include "client/base/host_variable.hpp"
 #include "client/base/text.hpp"
 #include "parley/user_input.hpp"
-#include "toolkit/config/host_variable.hpp"
 
 namespace parley::internal::run {
 
 Setup::Setup(const Endpoint& server, const Scenario& scenario, const RunOptions& given)
     : endpoint(server), plan(Plan::of(scenario)), options(given), variables(plan.format) {
   for (const std::string& name : plan.environment) {
-    const auto value = options.environment ? options.environment(name) : config::host_variable(name);
+    const auto value = options.environment ? options.environment(name) : host_variable(name);
     if (!value) throw UsageError(concat("the run file uses ${env:", name, "}, and that variable is not set"));
     variables.set(concat(environment_prefix, name), *value);
     environment_values.add(*value);

@@ -1,10 +1,11 @@
 #include "parley/dial.hpp"
 
-#include <cstdlib>
 #include <filesystem>
 
+#include "client/base/host_variable.hpp"
 #include "client/base/text.hpp"
 #include "client/runtime/running_call.hpp"
+#include "parley/paths.hpp"
 #include "transports/dial/dial_secrets.hpp"
 #include "transports/http/http_transport.hpp"
 #include "transports/oauth/oauth_authorizer.hpp"
@@ -25,10 +26,10 @@ internal::Url server_url(std::string_view text) {
 TlsOptions checked_tls(TlsOptions tls) {
   for (const std::string* file : {&tls.ca_file, &tls.certificate_file, &tls.key_file}) {
     std::error_code error;
-    if (!file->empty() && !std::filesystem::exists(*file, error))
+    if (!file->empty() && !std::filesystem::exists(path_from_utf8(*file), error))
       throw UsageError(internal::concat("the TLS file ", internal::in_quotes(*file), " does not exist"));
   }
-  if (const char* const file = std::getenv("SSL_CERT_FILE"); file != nullptr && tls.ca_file.empty()) tls.ca_file = file;
+  if (tls.ca_file.empty()) tls.ca_file = internal::host_variable("SSL_CERT_FILE").value_or("");
   return tls;
 }
 

@@ -4,10 +4,14 @@
 #include <openssl/ssl.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <filesystem>
 #include <mutex>
 #include <utility>
+
+#include "client/base/text.hpp"
+#include "parley/paths.hpp"
 
 namespace parley::internal {
 
@@ -25,19 +29,23 @@ constexpr std::size_t most_kept_authorities = 4;
 using KeptAuthorities = std::deque<std::shared_ptr<const Authorities>>;
 
 // Neither has a destructor, because a static client may still shake hands after that would have run.
-constinit std::mutex authorities_mutex;
 constinit KeptAuthorities* kept_authorities = nullptr;
+std::mutex& authorities_mutex() {
+  alignas(std::mutex) static std::array<std::byte, sizeof(std::mutex)> room;
+  static std::mutex& mutex = *new (room.data()) std::mutex();
+  return mutex;
+}
 
 [[gnu::destructor(101)]] void free_kept_authorities() {
   // This fails if the host started OpenSSL first, and has already shut it down.
   if (OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr) == 0) return;
   // In a forked child, the holder may be a thread that is gone.
-  const std::unique_lock lock(authorities_mutex, std::try_to_lock);
+  const std::unique_lock lock(authorities_mutex(), std::try_to_lock);
   if (lock) delete std::exchange(kept_authorities, nullptr);
 }
 
 std::shared_ptr<const Authorities> find_authorities(const std::string& file, std::filesystem::file_time_type written) {
-  const std::lock_guard lock(authorities_mutex);
+  const std::lock_guard lock(authorities_mutex());
   if (kept_authorities == nullptr) return nullptr;
   const auto found = std::ranges::find_if(
       *kept_authorities, [&](const auto& kept) { return kept->file == file && kept->written == written; });
@@ -45,7 +53,7 @@ std::shared_ptr<const Authorities> find_authorities(const std::string& file, std
 }
 
 void keep_authorities(std::shared_ptr<const Authorities> authorities) {
-  const std::lock_guard lock(authorities_mutex);
+  const std::lock_guard lock(authorities_mutex());
   if (kept_authorities == nullptr) kept_authorities = new KeptAuthorities();
   kept_authorities->push_front(std::move(authorities));
   if (kept_authorities->size() > most_kept_authorities) kept_authorities->pop_back();
@@ -71,11 +79,12 @@ std::shared_ptr<const Authorities> share_authorities(CURL* easy, const std::stri
   static const curl_version_info_data& libcurl = *curl_version_info(CURLVERSION_NOW);
   const char* const path = file.empty() ? libcurl.cainfo : file.c_str();
   const bool same_openssl =
-      libcurl.ssl_version != nullptr && std::string_view(libcurl.ssl_version).starts_with("OpenSSL/3");
+      libcurl.ssl_version != nullptr &&
+      std::string_view(libcurl.ssl_version).starts_with(concat("OpenSSL/", std::to_string(OPENSSL_VERSION_MAJOR), "."));
   if (path == nullptr || !same_openssl) return nullptr;
 
   std::error_code missing;
-  const std::filesystem::file_time_type written = std::filesystem::last_write_time(path, missing);
+  const std::filesystem::file_time_type written = std::filesystem::last_write_time(path_from_utf8(path), missing);
   std::shared_ptr<const Authorities> authorities = find_authorities(file, written);
   if (!authorities) {
     // Not under the lock, which a child that is forked meanwhile would find held for ever.

@@ -66,24 +66,24 @@ void Multi::wake_soon(Request& request) noexcept {
 curl_socket_t Multi::open(const curl_sockaddr& address) noexcept {
   const int socket = open_socket(address.family, address.socktype, address.protocol);
   if (socket >= 0) sockets_[socket] = {.watch = nullptr, .ours = true, .idle_since = loop_.now()};
-  return socket;
+  return static_cast<curl_socket_t>(socket);
 }
 
 int Multi::close(void* self, curl_socket_t socket) noexcept {
-  static_cast<Multi*>(self)->sockets_.erase(socket);
-  return close_socket(socket);
+  static_cast<Multi*>(self)->sockets_.erase(static_cast<int>(socket));
+  return close_socket(static_cast<int>(socket));
 }
 
 int Multi::on_socket(CURL* easy, curl_socket_t socket, int what, void* self, void* /*unused*/) noexcept {
   try {
-    static_cast<Multi*>(self)->watch(easy, socket, what);
+    static_cast<Multi*>(self)->watch(easy, static_cast<int>(socket), what);
   } catch (const std::exception&) {
     // Returning -1 would end every transfer for good. This way only the one on this socket runs out of time.
   }
   return 0;
 }
 
-void Multi::watch(CURL* easy, curl_socket_t socket, int what) {
+void Multi::watch(CURL* easy, int socket, int what) {
   Socket& entry = sockets_[socket];
   entry.idle_since.reset();
   if (what == CURL_POLL_REMOVE) {
@@ -95,7 +95,8 @@ void Multi::watch(CURL* easy, curl_socket_t socket, int what) {
   }
   if (!entry.watch) {
     entry.watch = std::make_unique<Watch>(loop_, socket, [this, socket](Readiness ready) {
-      act(socket, (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
+      act(static_cast<curl_socket_t>(socket),
+          (ready.read ? CURL_CSELECT_IN : 0) | (ready.write ? CURL_CSELECT_OUT : 0));
     });
   }
   entry.watch->want({.read = (what & CURL_POLL_IN) != 0, .write = (what & CURL_POLL_OUT) != 0});

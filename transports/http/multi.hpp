@@ -54,12 +54,12 @@ class Multi : public std::enable_shared_from_this<Multi> {
 
   static int on_socket(CURL* easy, curl_socket_t socket, int what, void* self, void* unused) noexcept;
   static int on_timer(CURLM* handle, long milliseconds, void* self) noexcept;
-  void watch(CURL* easy, curl_socket_t socket, int what);
+  void watch(CURL* easy, int socket, int what);
   void act(curl_socket_t socket, int events);
 
   Loop& loop_;
   CURLM* handle_;
-  std::unordered_map<curl_socket_t, Socket> sockets_;
+  std::unordered_map<int, Socket> sockets_;
   boost::intrusive::list<Request, boost::intrusive::constant_time_size<false>> to_wake_;
   Timer timer_{loop_};
   bool action_deferred_ = false;

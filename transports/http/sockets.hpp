@@ -19,13 +19,17 @@ struct SocketAddress {
   std::string address;  ///< Empty unless it is IPv4 or IPv6.
   std::uint16_t port = 0;
 };
-SocketAddress read_socket_address(const sockaddr& address, unsigned size);
+SocketAddress read_socket_address(const sockaddr& address, std::size_t size);
 
 /// A host's addresses, in text. It blocks.
 std::vector<std::string> resolve_host(const std::string& host);
 
 /// A socket that child processes do not inherit, or -1.
 int open_socket(int family, int type, int protocol) noexcept;
+/// Keeps child processes from inheriting a socket that was opened elsewhere.
+void keep_from_children(int socket) noexcept;
+/// Lets a listener have a port whose last connections are still closing, and not one that another listens on.
+void allow_quick_rebinding(int socket) noexcept;
 int close_socket(int socket) noexcept;
 /// Ends the connection, and leaves the socket open.
 void shut_down_socket(int socket) noexcept;

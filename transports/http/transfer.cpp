@@ -106,6 +106,10 @@ void Transfer::set_route(const Route& route, const Url& url) {
     set(CURLOPT_CAINFO, route.tls.ca_file.c_str());
     curl_easy_setopt(easy_.get(), CURLOPT_CAPATH, nullptr);
   }
+  // On Windows libcurl would refuse a private authority for having no revocation list, and a build of it with OpenSSL
+  // would not trust the system's store.
+  const bool system_trust = !authorities_ && route.tls.ca_file.empty();
+  set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT} | (system_trust ? long{CURLSSLOPT_NATIVE_CA} : 0L));
   set_text(CURLOPT_SSLCERT, route.tls.certificate_file);
   set_text(CURLOPT_SSLKEY, route.tls.key_file);
   set(CURLOPT_KEYPASSWD, route.tls.key_password.c_str());  // Even if empty, or OpenSSL asks on the terminal.

@@ -1,11 +1,18 @@
 // An HTTP server on loopback that wants a bearer token, and is its own authorization server. It prints its URL.
+//
+//   node locked.mjs [CERTIFICATE KEY]   with these, on TLS
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { text } from 'node:stream/consumers';
 
 const token = 'open-sesame-0123456789';
 
-const server = createServer(async (request, response) => {
-  const origin = `http://127.0.0.1:${server.address().port}`;
+const [cert, key] = process.argv.slice(2).map((file) => readFileSync(file));
+const server = cert ? createSecureServer({ cert, key }) : createServer();
+let origin;
+
+server.on('request', async (request, response) => {
   const { pathname, searchParams } = new URL(request.url, origin);
   const body = await text(request);
   const send = (status, value, headers = {}) =>
@@ -43,4 +50,7 @@ const server = createServer(async (request, response) => {
   }[method];
   send(200, { jsonrpc: '2.0', id, result: { resultType: 'complete', ttlMs: 0, cacheScope: 'private', ...result } });
 });
-server.listen(0, '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}/mcp`));
+server.listen(0, '127.0.0.1', () => {
+  origin = `${cert ? 'https://localhost' : 'http://127.0.0.1'}:${server.address().port}`;
+  console.log(`${origin}/mcp`);
+});

@@ -39,6 +39,8 @@ Json run_tool(std::string_view tool, const Json& id, const Json& params) {
     for (int line = 0; line < 1000; ++line) notify("message", {{"level", "info"}, {"data", line}});
     if (::poll(&input, 1, 0) != 0) return nullptr;
   }
+  for (std::uint64_t line = 0; tool == "count" && line < arguments["to"].as_uint(); ++line)
+    notify("message", {{"level", "info"}, {"data", line}});
   if (tool == "bulk") {
     std::cout << R"({"jsonrpc":"2.0","id":)" << id << R"(,"result":)" << arguments["front"].as_string();
     repeat(arguments["piece"].as_string(), arguments["bytes"].as_uint());

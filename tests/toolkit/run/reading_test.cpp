@@ -140,7 +140,9 @@ TEST_CASE("the schema and the reader agree on files with one change") {
 }
 
 TEST_CASE("a path becomes a file URI") {
-  CHECK(file_uri("/a b/./\xC3\xA9#/") == "file:///a%20b/%C3%A9%23");
+  const std::string root = on_windows ? "C:/" : "";
+  CHECK(file_uri((on_windows ? "C:\\" : "/") + std::string("a b/./\xC3\xA9#/")) ==
+        "file:///" + root + "a%20b/%C3%A9%23");
   CHECK(file_uri("file:///a%20b") == "file:///a%20b");
   CHECK(file_uri(".") == file_uri(std::filesystem::current_path().string()));
   thrown<UsageError>([] { return file_uri("https://example.com"); });

@@ -186,7 +186,7 @@ TEST_CASE("questions get the step's answers, and roots the file's") {
     const RunReport report =
         run_steps(R"({'call':'ask','answers':[{'who':'run ${repeat}'}],'expect':{'contains':'run 1'}},
         {'call':'ask','answers':['cancel'],'expect':{'contains':'cancel'}},{'call':'ask','expect':{'contains':'decline'}},
-        {'call':'ask','answers':['accept','accept']},{'call':'roots','expect':{'contains':'file:///a%20b'}})",
+        {'call':'ask','answers':['accept','accept']},{'call':'roots','expect':{'matches':'file:///(.:/)?a%20b'}})",
                   "'roots':['/a b'],", revision);
     CHECK(letters_of(report) == "pppFp");
     CHECK_CONTAINS(report.steps[3].failures.at(0), "asked for 1 of the 2 answers");

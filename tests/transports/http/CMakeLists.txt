@@ -1,8 +1,10 @@
 parley_test_suite(http parley::parley)
 
-parley_program(test-https-host programs/https_host.cpp)
-target_link_libraries(test-https-host PRIVATE parley::parley)
-add_dependencies(test-http test-https-host)
+if(NOT WIN32)
+  parley_program(test-https-host programs/https_host.cpp)
+  target_link_libraries(test-https-host PRIVATE parley::parley)
+  add_dependencies(test-http test-https-host)
+endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_library(test-https-plugin MODULE programs/https_plugin.cpp)

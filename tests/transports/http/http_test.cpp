@@ -5,6 +5,7 @@
 #include <set>
 
 #include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
 #include "tests/transports/http/mock_http.hpp"
 
 namespace parley::test {
@@ -292,7 +293,8 @@ TEST_CASE("messages in flight are bounded in bytes") {
   CHECK(thrown<LimitError>([&] { return client.tools().call("echo", arguments); }).limit() == "send_queue_bytes");
 }
 
-TEST_CASE("a Unix socket") {
+// Wine has none.
+TEST_CASE("a Unix socket" * doctest::skip(on_windows)) {
   const TempFolder folder;
   const MockHttp server(Era::modern, {}, folder / "mcp.sock");
   CHECK(odd_call(connect(dial("http://localhost/mcp", {.unix_socket = folder / "mcp.sock"}))).text() == "odd");
@@ -305,12 +307,11 @@ TEST_CASE("a proxy from the options, or from the environment") {
   CHECK(proxy.calls().at(0).target == server.url());
   CHECK(server.calls().empty());
 
-  setenv("http_proxy", proxy.origin().c_str(), 1);
+  const ScopedVariable variable("http_proxy", proxy.origin());
   connect(dial(server.url()));
   CHECK(server.calls().size() == 1);
   // The mock proxy answers for this name itself.
   connect(dial("http://mcp.invalid/mcp"));
-  unsetenv("http_proxy");
   CHECK(proxy.calls().at(1).target == "http://mcp.invalid/mcp");
 }
 

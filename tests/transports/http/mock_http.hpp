@@ -82,7 +82,21 @@ class MockHttp {
 /// A tool result with this text.
 Json text_result(std::string_view text);
 Json rpc_error(const Json& id, int code, std::string_view message);
-/// Connects to a port on loopback, or returns -1.
-int connect_to_loopback(std::uint16_t port);
+
+/// A bare connection to a port on loopback.
+class LoopbackClient {
+ public:
+  explicit LoopbackClient(std::uint16_t port);
+  LoopbackClient(const LoopbackClient&) = delete;
+  LoopbackClient& operator=(const LoopbackClient&) = delete;
+  ~LoopbackClient();
+
+  [[nodiscard]] bool connected() const noexcept { return socket_ >= 0; }
+  /// Sends a GET, and returns the status line.
+  [[nodiscard]] std::string status_of(const std::string& target) const;
+
+ private:
+  int socket_;
+};
 
 }  // namespace parley::test

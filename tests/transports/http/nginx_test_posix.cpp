@@ -4,9 +4,8 @@
 
 #include "client/base/text.hpp"
 #include "tests/support/paths.hpp"
+#include "tests/support/process.hpp"
 #include "tests/transports/http/mock_http.hpp"
-#include "tests/transports/http/process_posix.hpp"
-#include "transports/stdio/launch_posix.hpp"
 
 namespace parley::test {
 namespace {
@@ -39,7 +38,7 @@ constexpr const char* nginx_front = R"(daemon off; master_process off; pid nginx
 class Nginx {
  public:
   Nginx(const MockHttp& first, const MockHttp& second) : port_(MockHttp(Era::modern).port()) {
-    REQUIRE(TestProcess({"sh", "-c", make_certificates, folder_.path()}).succeeds());
+    REQUIRE(Process({"sh", "-c", make_certificates, folder_.path()}).succeeds());
     const auto address = [](std::uint16_t port) { return "127.0.0.1:" + std::to_string(port); };
     write_file(
         folder_ / "nginx.conf",
@@ -48,7 +47,7 @@ class Nginx {
     const char* const program = std::filesystem::exists("/usr/sbin/nginx") ? "/usr/sbin/nginx" : "nginx";
     process_.emplace(std::vector<std::string>{program, "-p", folder_.path(), "-e", "error.log", "-c", "nginx.conf"});
     // It gives no sign of being ready.
-    for (int tries = 0; internal::Descriptor(connect_to_loopback(port_)).get() < 0; ++tries) {
+    for (int tries = 0; !LoopbackClient(port_).connected(); ++tries) {
       if (tries == 2000) throw std::runtime_error("nginx did not start: " + read_file(folder_ / "error.log"));
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
@@ -62,7 +61,7 @@ class Nginx {
  private:
   TempFolder folder_;
   std::uint16_t port_;
-  std::optional<TestProcess> process_;
+  std::optional<Process> process_;
 };
 
 TEST_CASE("behind nginx, a server that stops under load costs only its own calls, and no tool runs twice") {
@@ -157,10 +156,10 @@ TEST_CASE("a static client closes its session at exit or unload, though that tak
   const Nginx nginx(server, server);
   const std::string url = nginx.url().substr(0, nginx.url().rfind('/')) + "/closing";
   const std::string trust = "SSL_CERT_FILE=" + nginx.file("ca.pem");
-  CHECK(TestProcess({"env", trust, program_path("test-https-host"), url}).succeeds());
+  CHECK(Process({"env", trust, program_path("test-https-host"), url}).succeeds());
   CHECK(server.calls("DELETE").size() == 1);
 #ifdef __linux__
-  CHECK(TestProcess({"env", trust, program_path("test-stress-plugin-host"), program_path("test-https-plugin.so"), url})
+  CHECK(Process({"env", trust, program_path("test-stress-plugin-host"), program_path("test-https-plugin.so"), url})
             .succeeds());
   CHECK(server.calls("DELETE").size() == 6);
 #endif

@@ -14,12 +14,7 @@ namespace fs = std::filesystem;
 using namespace std::literals;
 using Words = std::vector<std::string>;
 
-std::string utf8(const fs::path& path) {
-  const std::u8string text = path.u8string();
-  return {text.begin(), text.end()};
-}
-
-std::string server() { return utf8(fs::absolute(program_path("windows-test-server")).make_preferred()); }
+std::string server() { return path_to_utf8(fs::absolute(program_path("windows-test-server")).make_preferred()); }
 Json start_of(const Endpoint& endpoint) { return connect(endpoint).request("start"); }
 Words arguments_of(const Endpoint& endpoint) { return from_json<Words>(start_of(endpoint)["arguments"]); }
 
@@ -50,7 +45,8 @@ struct Launcher {
     write_file(folder / "launcher.cmd", "@\"" + server() + ".exe\" %*\r\n");
   }
   [[nodiscard]] Endpoint with(const Words& arguments) const {
-    return spawn("launcher", arguments, {.env = {{"path", "C:\\absent;;\"" + utf8(folder) + '"'}}, .grace = 50ms});
+    return spawn("launcher", arguments,
+                 {.env = {{"path", "C:\\absent;;\"" + path_to_utf8(folder) + '"'}}, .grace = 50ms});
   }
 
   TempFolder temp;
@@ -76,7 +72,7 @@ TEST_CASE("a .cmd launcher is found through PATH and PATHEXT, and its arguments 
   CHECK_CONTAINS(refusal(launcher.with({"a", "%PATH%"})), "argument 2");
   CHECK_CONTAINS(refusal(launcher.with({std::string(8200, 'a')})), "longer than 8191");
 
-  const std::string folder = utf8(launcher.folder);
+  const std::string folder = path_to_utf8(launcher.folder);
   CHECK(arguments_of(spawn("./LAUNCHER.CMD", {"a&b"}, {.cwd = folder})) == Words{"a&b"});
   CHECK_CONTAINS(refusal(spawn("./launcher.cmd. ", {"a&b"}, {.cwd = folder})), "there is no .exe");
   CHECK_CONTAINS(refusal(spawn("launcher", {}, {.cwd = folder})), "no such program is in PATH");
@@ -86,7 +82,7 @@ TEST_CASE("a .cmd launcher is found through PATH and PATHEXT, and its arguments 
 TEST_CASE("a command that cannot run gets an error that names the cause") {
   const TempFolder temp;
   write_file(temp / "text.exe", "not a program");
-  CHECK_CONTAINS(refusal(spawn(utf8(temp / "text.exe"))), "cannot start");
+  CHECK_CONTAINS(refusal(spawn(path_to_utf8(temp / "text.exe"))), "cannot start");
   CHECK_CONTAINS(refusal(spawn(server(), {}, {.cwd = "C:\\absent"})), "there is no folder");
   CHECK_CONTAINS(refusal(spawn(server(), {"\xFF"})), "UTF-8");
   CHECK_CONTAINS(refusal(spawn(server(), {std::string(33'000, 'a')})), "longer than 32766");
@@ -94,7 +90,8 @@ TEST_CASE("a command that cannot run gets an error that names the cause") {
 
 TEST_CASE("the folder and the environment are Unicode, and names of variables ignore case") {
   const Launcher launcher;
-  CHECK(start_of(spawn(server(), {}, {.cwd = utf8(launcher.folder)}))["cwd"].as_string() == utf8(launcher.folder));
+  CHECK(start_of(spawn(server(), {}, {.cwd = path_to_utf8(launcher.folder)}))["cwd"].as_string() ==
+        path_to_utf8(launcher.folder));
   REQUIRE(::SetEnvironmentVariableW(L"Parley_Secret", L"\u65E5"));
   const auto secrets = [](const SpawnOptions& options) {
     Words entries = from_json<Words>(start_of(spawn(server(), {}, options))["environment"]);
@@ -110,7 +107,7 @@ TEST_CASE("a config file has a Unicode name, and expands Unicode variables") {
   const Launcher launcher;
   REQUIRE(::_wputenv(L"PARLEY_WORD=\u65E5") == 0);
   write_file(launcher.folder / "mcp.json", R"({"mcpServers": {"a": {"command": "${PARLEY_WORD}"}}})");
-  CHECK(load_config(utf8(launcher.folder / "mcp.json")).servers.at(0).command == "日");
+  CHECK(load_config(path_to_utf8(launcher.folder / "mcp.json")).servers.at(0).command == "日");
 }
 
 TEST_CASE("the host's own handles are not inherited") {

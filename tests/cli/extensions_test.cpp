@@ -1,5 +1,5 @@
 #include "parley/files.hpp"
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 #include "tests/support/listening_peer.hpp"
 
 namespace parley::test {

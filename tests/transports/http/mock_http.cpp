@@ -1,8 +1,4 @@
-#include <arpa/inet.h>
-#include <netinet/tcp.h>
-#include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
+#include "tests/transports/http/mock_http.hpp"
 
 #include <array>
 #include <set>
@@ -11,21 +7,61 @@
 
 #include "client/base/text.hpp"
 #include "client/json/parse.hpp"
-#include "tests/transports/http/mock_http.hpp"
 #include "transports/http/headers.hpp"
+#include "transports/http/libraries.hpp"
+#include "transports/http/socket_headers.hpp"
+#include "transports/http/sockets.hpp"
+
+#ifdef _WIN32
+#include <afunix.h>
+#define MSG_NOSIGNAL 0
+using SendSize = int;
+#else
+#include <sys/un.h>
+using SendSize = std::size_t;
+#endif
 
 namespace parley::test {
 namespace {
 
 using internal::concat;
 
-sockaddr_in loopback_address(std::uint16_t port) {
-  return {.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}, .sin_zero = {}};
+internal::NativeSocket native(int socket) { return static_cast<internal::NativeSocket>(socket); }
+
+/// An address on loopback, or in the file system.
+struct SocketPlace {
+  explicit SocketPlace(std::uint16_t port, const std::string& file = "") : is_file(!file.empty()) {
+    loopback.sin_family = AF_INET;
+    loopback.sin_port = htons(port);
+    loopback.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    path.sun_family = AF_UNIX;
+    file.copy(static_cast<char*>(path.sun_path), sizeof path.sun_path - 1);
+  }
+  sockaddr* address() { return is_file ? reinterpret_cast<sockaddr*>(&path) : reinterpret_cast<sockaddr*>(&loopback); }
+  [[nodiscard]] socklen_t size() const { return is_file ? sizeof path : sizeof loopback; }
+  [[nodiscard]] int open() const {
+    internal::start_libcurl();  // It starts Winsock.
+    return internal::open_socket(is_file ? AF_UNIX : AF_INET, SOCK_STREAM, 0);
+  }
+  int connect() {
+    const int client = open();
+    if (::connect(native(client), address(), size()) == 0) return client;
+    internal::close_socket(client);
+    return -1;
+  }
+
+  bool is_file;
+  sockaddr_in loopback{};
+  sockaddr_un path{};
+};
+
+void send_bytes(int socket, std::string_view bytes) {
+  ::send(native(socket), bytes.data(), static_cast<SendSize>(bytes.size()), MSG_NOSIGNAL);
 }
 
 bool read_more(int socket, std::string& buffer) {
   std::array<char, 16384> bytes{};
-  const ssize_t count = recv(socket, bytes.data(), bytes.size(), 0);
+  const auto count = recv(native(socket), bytes.data(), bytes.size(), 0);
   if (count > 0) buffer.append(bytes.data(), static_cast<std::size_t>(count));
   return count > 0;
 }
@@ -76,17 +112,23 @@ Json rpc_error(const Json& id, int code, std::string_view message) {
   return {{"jsonrpc", "2.0"}, {"id", id}, {"error", {{"code", code}, {"message", message}}}};
 }
 
-int connect_to_loopback(std::uint16_t port) {
-  const int client = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  const sockaddr_in address = loopback_address(port);
-  if (::connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return client;
-  close(client);
-  return -1;
+LoopbackClient::LoopbackClient(std::uint16_t port) : socket_(SocketPlace(port).connect()) {}
+
+LoopbackClient::~LoopbackClient() {
+  if (connected()) internal::close_socket(socket_);
+}
+
+std::string LoopbackClient::status_of(const std::string& target) const {
+  send_bytes(socket_, "GET " + target + " HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n");
+  std::string response;
+  while (!contains(response, "\r\n") && read_more(socket_, response)) {
+  }
+  return response.substr(0, response.find('\r'));
 }
 
 void Visit::write(std::string_view bytes) {
   answered_ = true;
-  ::send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  send_bytes(socket_, bytes);
 }
 
 void Visit::reply(int status, std::string_view text, std::string_view lines) {
@@ -114,7 +156,7 @@ void Visit::send(std::string_view bytes) {
 
 void Visit::drop() {
   answered_ = true;
-  shutdown(socket_, SHUT_RDWR);
+  internal::shut_down_socket(socket_);
 }
 
 void Visit::hang() {
@@ -125,27 +167,24 @@ void Visit::hang() {
 class MockHttp::State {
  public:
   State(Era era, Script script, const std::string& unix_socket)
-      : era_(era),
-        script_(std::move(script)),
-        listener_(socket(unix_socket.empty() ? AF_INET : AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    sockaddr_in address = loopback_address(0);
-    sockaddr_un path{.sun_family = AF_UNIX, .sun_path = {}};
-    unix_socket.copy(static_cast<char*>(path.sun_path), sizeof path.sun_path - 1);
-    auto* const own = unix_socket.empty() ? reinterpret_cast<sockaddr*>(&address) : reinterpret_cast<sockaddr*>(&path);
-    socklen_t size = unix_socket.empty() ? sizeof address : sizeof path;
-    if (bind(listener_, own, size) != 0 || listen(listener_, 1024) != 0) throw std::runtime_error("cannot listen");
-    getsockname(listener_, own, &size);
-    port = ntohs(address.sin_port);
+      : era_(era), script_(std::move(script)), place_(0, unix_socket) {
+    socklen_t size = place_.size();
+    if (bind(native(listener_), place_.address(), size) != 0 || listen(native(listener_), 1024) != 0)
+      throw std::runtime_error("cannot listen");
+    getsockname(native(listener_), place_.address(), &size);
+    port = ntohs(place_.loopback.sin_port);
     acceptor_ = std::thread([this] { accept_all(); });
   }
 
   void stop() {
     if (!acceptor_.joinable()) return;
-    shutdown(listener_, SHUT_RDWR);
+    stopping_ = true;
+    // Only a connection wakes `accept` on every system.
+    const int waker = place_.connect();
     acceptor_.join();
-    close(listener_);
+    for (const int socket : {waker, listener_}) internal::close_socket(socket);
     std::unique_lock lock(mutex);
-    for (const int open : sockets_) shutdown(open, SHUT_RDWR);
+    for (const int open : sockets_) internal::shut_down_socket(open);
     lock.unlock();
     for (std::thread& thread : threads_) thread.join();
   }
@@ -156,9 +195,12 @@ class MockHttp::State {
 
  private:
   void accept_all() {
-    for (int accepted = 0; (accepted = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC)) >= 0;) {
+    while (!stopping_) {
+      const auto accepted = static_cast<int>(accept(native(listener_), nullptr, nullptr));
+      if (accepted < 0) return;
+      internal::keep_from_children(accepted);
       const int on = 1;
-      setsockopt(accepted, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+      setsockopt(native(accepted), IPPROTO_TCP, TCP_NODELAY, reinterpret_cast<const char*>(&on), sizeof on);
       const std::lock_guard lock(mutex);
       sockets_.insert(accepted);
       threads_.emplace_back(&State::serve, this, accepted, static_cast<int>(threads_.size()));
@@ -179,12 +221,14 @@ class MockHttp::State {
     }
     const std::lock_guard lock(mutex);
     sockets_.erase(accepted);
-    close(accepted);
+    internal::close_socket(accepted);
   }
 
   Era era_;
   Script script_;
-  int listener_;
+  SocketPlace place_;
+  int listener_ = place_.open();
+  std::atomic<bool> stopping_ = false;
   int sessions_ = 0;
   std::set<int> sockets_;
   std::vector<std::thread> threads_;

@@ -1,5 +1,5 @@
 #include "parley/oauth.hpp"
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 #include "tests/support/peers.hpp"
 
 namespace parley::test {
@@ -22,7 +22,8 @@ TEST_CASE("the command honours a config entry's restrictions and timeouts") {
   write_file(path, entry + "sandboxEnabled = true");
   CHECK_CONTAINS(run_parley({"tools", "--config", path}).err, "asks for a sandbox");
 
-  write_file(path, "[mcp_servers.it]\ncommand = 'sh'\nargs = ['-c', 'cat >/dev/null']\nstartup_timeout_ms = 123");
+  write_file(path,
+             "[mcp_servers.it]\ncommand = 'node'\nargs = ['-e', 'process.stdin.resume()']\nstartup_timeout_ms = 123");
   CHECK_CONTAINS(run_parley({"tools", "--config", path}).err, "123 ms");
   CHECK_CONTAINS(run_parley({"tools", "--config", path, "--timeout", "45ms"}).err, "45 ms");
 }
@@ -33,15 +34,10 @@ TEST_CASE("a login from a config entry uses the redirect URI that the entry's ho
   url.pop_back();
   const std::string free_uri = loopback_browser()().redirect_uri;
   const int port = std::stoi(free_uri.substr(free_uri.rfind(':') + 1));
-  const TempFolder folder;
-  write_file(folder / "browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n");
-  std::filesystem::permissions(folder / "browser", std::filesystem::perms::owner_all);
   const auto log_in = [&](const std::string& name, const Json& oauth) {
-    write_file(folder / name, Json{{"mcpServers", {{"it", {{"url", url}, {"oauth", oauth}}}}}}.dump());
-    return Process({"env", "XDG_STATE_HOME=" + (folder / (name + ".state")).string(),
-                    "BROWSER=" + (folder / "browser").string(), program_path("parley"), "login", "--config",
-                    folder / name})
-        .finish();
+    const FreshUser user;
+    write_file(user.folder / name, Json{{"mcpServers", {{"it", {{"url", url}, {"oauth", oauth}}}}}}.dump());
+    return run_parley({"login", "--config", user.folder / name});
   };
   const std::string origin = "localhost%3A" + std::to_string(port);
   const Ended by_port = log_in(".mcp.json", {{"callbackPort", port}});

@@ -1,32 +1,27 @@
 // The whole flow, against an authorization server that is not ours: the oidc-provider package.
 #include "parley/config.hpp"
 #include "parley/hub.hpp"
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 namespace {
 
 struct OidcSite {
-  OidcSite() {
-    url.pop_back();
-    setenv("BROWSER", source_path("tests/transports/oauth/oidc/browser.mjs").c_str(), 1);
-  }
-  OidcSite(const OidcSite&) = delete;
-  ~OidcSite() { unsetenv("BROWSER"); }
+  OidcSite() { url.pop_back(); }
 
   [[nodiscard]] Ended run(Words words) const {
-    words.insert(words.begin(), {"env", "XDG_STATE_HOME=" + folder.path().string(),
-                                 "PARLEY_CLIENT_SECRET=secret-of-app", program_path("parley"), "--url", url});
-    return Process(words).finish();
+    words.insert(words.begin(), {"--url", url});
+    return run_parley(words);
   }
   void expire_tokens() const {
     REQUIRE(Process({"node", "-e", "fetch(new URL('/expire', process.argv[1]))", url}).finish().code == 0);
   }
-  [[nodiscard]] std::filesystem::path token_file() const { return folder / "parley/tokens.json"; }
+  [[nodiscard]] std::filesystem::path token_file() const { return user.folder / "parley/tokens.json"; }
 
   Process server{{"node", source_path("tests/transports/oauth/oidc/server.mjs")}};
   std::string url = server.await("\n");
-  TempFolder folder;
+  FreshUser user;
+  ScopedVariable secret{"PARLEY_CLIENT_SECRET", "secret-of-app"};
 };
 
 TEST_CASE("the command registers, logs in, widens its scope, refreshes and revokes") {

@@ -1,34 +1,28 @@
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <map>
 #include <thread>
 
 #include "client/base/ascii.hpp"
 #include "client/base/clock.hpp"
-#include "client/base/descriptor_posix.hpp"
+#include "client/base/host_variable.hpp"
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "parley/fields.hpp"
 #include "parley/files.hpp"
+#include "parley/paths.hpp"
 #include "parley/token_store.hpp"
 #include "transports/oauth/jwt.hpp"
+#include "transports/oauth/private_files.hpp"
 
 namespace parley {
 namespace {
 
 using internal::concat;
-using internal::Descriptor;
 
 constexpr int token_file_version = 1;
 // Longer than a refresh can take with its retries, so that only a holder who is stuck is given up on.
 constexpr std::chrono::minutes longest_lock_wait{2};
-// `flock` has no timeout. This is short beside the request that the lock is held for.
+// A lock has no timeout of its own. This is short beside the request that the lock is held for.
 constexpr std::chrono::milliseconds lock_retry_delay{5};
 
 class FileTokenStore final : public TokenStore {
@@ -62,37 +56,31 @@ class FileTokenStore final : public TokenStore {
   [[noreturn]] void refuse(std::string_view why) const {
     throw UsageError(concat("the token file ", Json(path_).dump(), " ", why));
   }
-  void expect(bool succeeded, std::string_view verb) const {
-    if (!succeeded) refuse(concat("cannot be ", verb, ": ", std::generic_category().message(errno)));
-  }
 
   /// Links are followed, so that all of a file's names share its locks.
-  [[nodiscard]] std::string real_path() const {
+  [[nodiscard]] std::filesystem::path real_path() const {
     std::error_code error;
-    const std::filesystem::path real = std::filesystem::weakly_canonical(path_, error);
-    return error ? path_ : real.string();
+    const std::filesystem::path real = weakly_canonical(path_from_utf8(path_), error);
+    return error ? path_from_utf8(path_) : real;
   }
 
   // Beside the file, because that is replaced.
-  [[nodiscard]] Lock lock_file(std::string_view suffix) const {
-    const std::string path = concat(real_path(), suffix);
-    for (std::size_t slash = 0; (slash = path.find('/', slash + 1)) != std::string::npos;)
-      mkdir(path.substr(0, slash).c_str(), S_IRWXU);
-    auto file =
-        std::make_shared<Descriptor>(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
-    expect(file->get() >= 0, "locked");
+  [[nodiscard]] Lock lock_file(std::string_view suffix) const try {
+    const std::filesystem::path path = real_path().concat(suffix);
+    std::filesystem::path folder;
+    for (const std::filesystem::path& step : path.parent_path()) internal::make_private_folder(folder /= step);
     const internal::TimePoint deadline = internal::Clock::now() + longest_lock_wait;
-    while (flock(file->get(), LOCK_EX | LOCK_NB) != 0) {
-      expect(errno == EWOULDBLOCK || errno == EINTR, "locked");
-      if (internal::Clock::now() > deadline) refuse("has been locked for too long by another process");
+    while (internal::Clock::now() < deadline) {
+      if (Lock lock = internal::try_to_lock(path)) return lock;
       std::this_thread::sleep_for(lock_retry_delay);
     }
-    // Closing would not do: a child that was forked meanwhile has the descriptor too.
-    return {file.get(), [file](void* /*same*/) { flock(file->get(), LOCK_UN); }};
+    refuse("has been locked for too long by another process");
+  } catch (const std::system_error& error) {
+    refuse("cannot be locked: " + error.code().message());
   }
 
   [[nodiscard]] Entries read() const {
-    if (access(path_.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+    if (std::error_code unreadable; !exists(path_from_utf8(path_), unreadable) && !unreadable) return {};
     const std::string text = read_whole_file(path_);
     if (internal::trim_space(text).empty()) return {};
     Entries entries;
@@ -128,16 +116,13 @@ class FileTokenStore final : public TokenStore {
 }  // namespace
 
 std::string default_token_file() {
-  const char* const state = std::getenv("XDG_STATE_HOME");
-  if (state != nullptr && *state == '/') return concat(state, "/parley/tokens.json");
-  const char* const home = std::getenv("HOME");
-  if (home == nullptr || *home == '\0') throw UsageError("there is no place for the token file: HOME is not set");
-  return concat(home, "/.local/state/parley/tokens.json");
+  const std::filesystem::path chosen = path_from_utf8(internal::host_variable("XDG_STATE_HOME").value_or(""));
+  return path_to_utf8((chosen.is_absolute() ? chosen : internal::state_folder()) / "parley" / "tokens.json");
 }
 
 std::shared_ptr<TokenStore> file_token_store(std::string path) {
   if (path.empty()) throw UsageError("the path of the token file is empty");
-  return std::make_shared<FileTokenStore>(std::filesystem::absolute(path).string());
+  return std::make_shared<FileTokenStore>(path_to_utf8(absolute(path_from_utf8(path))));
 }
 
 }  // namespace parley

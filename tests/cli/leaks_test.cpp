@@ -1,5 +1,5 @@
 // Each kind of secret, echoed each way by server/leaky.mjs, against each output of the command.
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 namespace {
@@ -13,14 +13,12 @@ void check_no_leak(const std::string& output, const char* what) {
   }
 }
 
-void check_every_output(const Words& server, const Words& environment = {}) {
-  const TempFolder folder;
+void check_every_output(const Words& server) {
+  const FreshUser user;
+  const TempFolder& folder = user.folder;
   const auto run = [&](Words words) {
-    words.insert(words.begin(), program_path("parley"));
-    words.insert(words.begin(), environment.begin(), environment.end());
-    words.insert(words.begin(), {"env", "XDG_STATE_HOME=" + folder.path().string()});
     words.insert(words.end(), server.begin(), server.end());
-    return Process(words).finish();
+    return run_parley(words);
   };
   const auto check_run = [&](Words words, const Words& files) {
     INFO(Json::array(words));
@@ -55,10 +53,10 @@ void check_every_output(const Words& server, const Words& environment = {}) {
 }  // namespace
 
 TEST_CASE("no output holds a secret of a program's environment or arguments") {
+  const ScopedVariable inherited("INHERITED_SECRET", "hush-e-hush");
   check_every_output({"-e", "API_TOKEN=hush-a \"/&+-hush", "-e", "DATABASE_URL=postgres://me:hush-b%40-hush@db/app",
                       "--inherit-env", "--", "node", source_path("tests/cli/server/leaky.mjs"), "stdio", "--api-key",
-                      "hush-c-hush", "--password=hush-d-hush", "hush-0123456789abcdefhush"},
-                     {"INHERITED_SECRET=hush-e-hush"});
+                      "hush-c-hush", "--password=hush-d-hush", "hush-0123456789abcdefhush"});
 }
 
 TEST_CASE("no output holds a secret of a URL or a header") {

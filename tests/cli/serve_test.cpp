@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 #include "tests/support/peers.hpp"
 
 namespace parley::test {
@@ -57,11 +57,11 @@ TEST_CASE("a recording outlives a serve that is killed, and a request that it la
     return R"({"id":2,"method":"tools/call","params":{"name":"echo","arguments":{"count":)" + std::to_string(count) +
            "}}}\n";
   };
-  Process recorder(parley_with({"serve", "--record", tape}, {"2025-11-25"}));
-  recorder.type(std::string(initialize_line) + echo(1));
-  recorder.await(R"("id":2)");
-  recorder.signal(SIGKILL);
-  recorder.finish();
+  {
+    Process recorder(parley_with({"serve", "--record", tape}, {"2025-11-25"}));
+    recorder.type(std::string(initialize_line) + echo(1));
+    recorder.await(R"("id":2)");
+  }
 
   const std::string session = std::string(initialize_line) + echo(2);
   const Ended miss = run_parley({"serve", tape}, session);
@@ -74,25 +74,28 @@ TEST_CASE("a recording outlives a serve that is killed, and a request that it la
 
 TEST_CASE("serve hands its environment to the server, and keeps the secrets in it out of the recording") {
   const TempFolder folder;
-  Words words = parley_with({"serve", "--record", folder / "session.jsonl"}, {"2025-11-25"});
-  words.insert(words.begin(), {"env", "API_TOKEN=hush-hush-hush"});
-  Process serve(words);
+  const ScopedVariable token("API_TOKEN", "hush-hush-hush");
+  Process serve(parley_with({"serve", "--record", folder / "session.jsonl"}, {"2025-11-25"}));
   serve.type(std::string(initialize_line) + R"({"id":2,"method":"tools/call","params":{"name":"secret"}})" + '\n');
   CHECK_CONTAINS(serve.finish().out, "hush-hush-hush");
   CHECK(!contains(read_file(folder / "session.jsonl"), "hush"));
 }
 
-TEST_CASE("serve ends when its server does, or on a signal") {
-  Process failing({program_path("parley"), "serve", "--", "sh", "-c", "echo broken >&2; exit 3"});
+TEST_CASE("serve ends when its server does") {
+  Process failing({program_path("parley"), "serve", "--", "node", "-e", "process.exit(3)"});
   failing.await("exited");
   CHECK(failing.finish().code == 4);
+  CHECK(run_parley({"serve"}).code == 2);
+}
 
+#ifndef _WIN32
+TEST_CASE("serve ends on a signal") {
   Process running(parley_with({"serve"}, {"2025-11-25"}));
   running.type(initialize_line);
   running.await("serverInfo");
   running.signal(SIGTERM);
   CHECK(running.finish().code == 0);
-  CHECK(run_parley({"serve"}).code == 2);
 }
+#endif
 
 }  // namespace parley::test

@@ -2,8 +2,6 @@
 #include <atomic>
 
 #include "tests/support/paths.hpp"
-#include "tests/support/sanitized.hpp"
-#include "tests/transports/http/process_posix.hpp"
 #include "tests/transports/oauth/mock_issuer.hpp"
 
 namespace parley::test {
@@ -25,27 +23,6 @@ struct FillingStore final : TokenStore {
   std::atomic<bool> full = false;
 };
 
-TEST_CASE("a program that gives up a call and exits during a refresh keeps the new token") {
-  const TempFolder folder;
-  const std::string pipe = folder / "pipe";
-  REQUIRE(TestProcess({"mkfifo", pipe}).succeeds());
-  ProtectedServer site([&](Visit& visit) {
-    if (!is_refresh(visit) || site.grants("refresh_token").size() != 1) return;
-    // The program cancels its call when this pipe closes, and closes it again as it leaves `main`.
-    write_file(pipe, "");
-    read_file(pipe);
-  });
-  OAuthOptions oauth = site.options();
-  oauth.store = file_token_store(folder / "tokens.json");
-  site.connect(oauth);
-  const std::string spent = oauth.store->load(site.key())->refresh_token;
-  site.expire_tokens();
-  CHECK(TestProcess({program_path("test-token-user"), site.server.url(), folder / "tokens.json", pipe}).succeeds());
-  CHECK(oauth.store->load(site.key())->refresh_token != spent);
-  site.connect(oauth);
-  CHECK(site.logins.size() == 1);
-}
-
 TEST_CASE("a search for the issuer ends with the last call that waits for it") {
   Events<std::string> steps;
   ProtectedServer site([&](Visit& visit) {
@@ -58,16 +35,6 @@ TEST_CASE("a search for the issuer ends with the last call that waits for it") {
   steps.wait();
   connecting.cancel();
   CHECK(steps.wait(2) == "closed");
-}
-
-TEST_CASE("a forked child is refused an endpoint that its parent has used, and can dial its own" *
-          doctest::skip(sanitized)) {
-  ProtectedServer site;
-  const TempFolder folder;
-  OAuthOptions oauth = site.options();
-  oauth.store = file_token_store(folder / "tokens.json");
-  site.connect(oauth);
-  CHECK(TestProcess({program_path("test-token-user"), site.server.url(), folder / "tokens.json", "fork"}).succeeds());
 }
 
 TEST_CASE("nothing is spent on tokens that the store cannot keep") {

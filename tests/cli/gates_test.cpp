@@ -1,4 +1,4 @@
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 

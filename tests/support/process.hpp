@@ -1,10 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "tests/support/check.hpp"
-#include "tests/support/paths.hpp"
 
 namespace parley::test {
 
@@ -17,7 +16,8 @@ struct Ended {
   std::string err{};
 };
 
-/// A program on pipes, or on a terminal of 80 columns. It is killed if it outlives this object.
+/// A program on pipes, or on a terminal of 80 columns. It is killed if it outlives this object. Windows has neither
+/// the terminal nor signals.
 class Process {
  public:
   explicit Process(Words words, bool terminal = false);
@@ -29,25 +29,30 @@ class Process {
   std::string await(std::string_view text);
   void type(std::string_view text) const;
   void signal(int number) const;
+  /// Ends its input, and waits for it.
   Ended finish();
+  bool succeeds() { return finish().code == 0; }
 
  private:
+  struct State;
+  /// False once its outputs have ended.
   bool read_more();
 
-  int id_ = 0;
-  int in_ = -1;
-  std::vector<int> outputs_;
+  std::unique_ptr<State> state_;
   Ended ended_;
   std::size_t awaited_ = 0;
 };
 
-/// `parley` with these words, then `--` and the test server with those.
-Words parley_with(Words words, const Words& server = {});
-/// Runs `parley` with just these words.
-Ended run_parley(Words words, std::string_view input = {});
-/// Runs it against the test server.
-inline Ended run_against_server(Words words, const Words& server = {}) {
-  return Process(parley_with(std::move(words), server)).finish();
-}
+/// Sets an environment variable for as long as it lasts, for this process and those that it starts.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  const char* name_;
+};
 
 }  // namespace parley::test

@@ -1,6 +1,8 @@
 // Uses the tokens in a file: test-token-user URL FILE [fork | PIPE]
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <cstdio>
 #include <fstream>
@@ -19,6 +21,7 @@ bool gives_up(const parley::Endpoint& endpoint, const char* pipe) {
   return connecting.wait_for(std::chrono::seconds(30)) && std::ofstream(pipe).good();
 }
 
+#ifndef _WIN32
 bool works_in_a_child(const parley::Endpoint& used, const parley::Endpoint& unused) {
   if (!calls_a_tool(used)) return false;
   if (const pid_t child = fork(); child != 0) {
@@ -34,6 +37,7 @@ bool works_in_a_child(const parley::Endpoint& used, const parley::Endpoint& unus
   }
   return calls_a_tool(unused);
 }
+#endif
 
 }  // namespace
 
@@ -42,8 +46,11 @@ int main(int count, char** arguments) {
     const parley::DialOptions options{.oauth = parley::OAuthOptions{.store = parley::file_token_store(arguments[2])}};
     const parley::Endpoint endpoint = parley::dial(arguments[1], options);
     if (count == 3) return calls_a_tool(endpoint) ? 0 : 1;
-    if (std::string_view(arguments[3]) != "fork") return gives_up(endpoint, arguments[3]) ? 0 : 1;
-    return works_in_a_child(endpoint, parley::dial(arguments[1], options)) ? 0 : 1;
+#ifndef _WIN32
+    if (std::string_view(arguments[3]) == "fork")
+      return works_in_a_child(endpoint, parley::dial(arguments[1], options)) ? 0 : 1;
+#endif
+    return gives_up(endpoint, arguments[3]) ? 0 : 1;
   } catch (const parley::Error& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "tests/cli/process.hpp"
+#include "tests/cli/command.hpp"
 
 namespace parley::test {
 namespace {
@@ -48,7 +48,7 @@ const std::vector<Example> examples = {
     {2, {"call", "ecoh"}, "Did you mean \"echo\"?"},
     {2, {"call", "echo", "count=-1"}, "/count"},
     {2, {"call", "echo", "--args", "[]"}, "must be a JSON object"},
-    {2, {"call", "echo", "--args", "@/"}, "Is a directory"},
+    {2, {"call", "echo", "--args", "@/"}, on_windows ? "cannot read" : "Is a directory"},
     {3, {"require", "tools", "tools.listChanged", "completions"}, "tools.listChanged, completions"},
     {4, {"call", "die"}, "exited with code 9"},
     {4, {"info", "--revision", "2025-11-25"}, "no common protocol revision"},
@@ -61,13 +61,6 @@ const std::vector<Example> examples = {
 
 bool has_raw_controls(std::string_view text) {
   return text.find_first_of("\x1b\x07\r\x7f") != std::string_view::npos || contains(text, "\xc2\x9b");
-}
-
-/// Reads a report with a real XML parser, and returns the value of an XPath expression.
-std::string from_report(const std::filesystem::path& report, const std::string& expression) {
-  const Ended parsed = Process({"xmllint", "--xpath", expression, report}).finish();
-  CHECK_MESSAGE(parsed.code == 0, parsed.err);
-  return parsed.out.substr(0, parsed.out.find('\n'));
 }
 
 }  // namespace
@@ -120,7 +113,7 @@ TEST_CASE("control characters from a server never come out raw") {
     CHECK_CONTAINS(ended.out + ended.err, "\\u009b");
     CHECK(!has_raw_controls(ended.out + ended.err));
   }
-  CHECK(!has_raw_controls(run_parley({"info", "--stderr", "--", "sh", "-c", "printf '\\033[2J' >&2"}).err));
+  CHECK(!has_raw_controls(run_parley({"info", "--stderr", "--", "node", "-e", "console.error('\\x1b[2J')"}).err));
 }
 
 TEST_CASE("diff compares files and live servers") {
@@ -144,24 +137,6 @@ TEST_CASE("diff compares files and live servers") {
   CHECK(run_against_server({"diff", less}, {"2026-07-28"}).code == 1);
 }
 
-TEST_CASE("JUnit reports are well-formed whatever the server sends") {
-  const TempFolder folder;
-  const auto report = folder / "report.xml";
-  CHECK(run_against_server({"snapshot", "-o", folder / "old.json"}, {"", "hostile"}).code == 0);
-  CHECK(run_against_server({"diff", folder / "old.json", "--junit", report}).code == 1);
-  CHECK_CONTAINS(from_report(report, "string(//testcase[failure]/@name)"), "<&\\\"]]>");
-  CHECK(run_against_server({"check", "--junit", report}, {"", "hostile"}).code == 1);
-  CHECK(from_report(report, "concat(count(//failure), ' ', count(//skipped), ' ', /testsuites/@failures)") == "1 8 1");
-
-  write_file(folder / "steps.json",
-             R"([{"call": "refuse"}, {"call": "awkward", "expect": {"text": ""}}, {"call": "echo"}])");
-  CHECK(run_against_server({"run", folder / "steps.json", "--junit", report}).code == 1);
-  CHECK(from_report(report, "concat(count(//failure), ' ', count(//testcase))") == "2 3");
-  std::filesystem::remove(report);
-  CHECK(run_parley({"check", "--junit", report, "--", "sh", "-c", "printf '\\377\\0<' >&2"}).code == 4);
-  CHECK(from_report(report, "count(//error)") == "1");
-}
-
 TEST_CASE("run makes every step on one connection, and prints a line for each") {
   const Ended ended = run_parley({"run", "-", "--json", "--trace", "--", program_path("cli-test-server")},
                                  R"({"parleyRun": 1, "steps": [
@@ -179,7 +154,7 @@ TEST_CASE("run makes every step on one connection, and prints a line for each") 
 }
 
 TEST_CASE("the command shows the detail that an error's one line leaves out") {
-  CHECK_CONTAINS(run_parley({"info", "--", "sh", "-c", "echo boom >&2"}).err, "Its stderr ends with:\nboom");
+  CHECK_CONTAINS(run_parley({"info", "--", "node", "-e", "console.error('boom')"}).err, "Its stderr ends with:\nboom");
   CHECK_CONTAINS(run_parley({"info", "-e", "PATH=/nowhere", "--", "absent"}).err, "PATH is /nowhere");
   CHECK(!contains(run_parley({"info", "--api-key=hunter22"}).err, "hunter22"));
 }
@@ -214,13 +189,11 @@ TEST_CASE("a server that wants a token gives exit code 7, until a header or a lo
   Process server({"node", source_path("tests/cli/server/locked.mjs")});
   std::string url = server.await("\n");
   url.pop_back();
-  const TempFolder folder;
-  write_file(folder / "browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n");
-  std::filesystem::permissions(folder / "browser", std::filesystem::perms::owner_all);
+  const FreshUser user;
+  const TempFolder& folder = user.folder;
   const auto run = [&](Words words) {
-    words.insert(words.begin(), {"env", "XDG_STATE_HOME=" + folder.path().string(),
-                                 "BROWSER=" + (folder / "browser").string(), program_path("parley"), "--url", url});
-    return Process(words).finish();
+    words.insert(words.begin(), {"--url", url});
+    return run_parley(words);
   };
   CHECK(run({"tools"}).code == 7);
   CHECK(run({"tools", "--header", "Authorization: Bearer wrong"}).code == 7);
