@@ -31,6 +31,7 @@ struct Credentials {
   std::string client_auth_method{};
   std::string redirect_uri{};     ///< Kept only for a client that registered itself.
   std::string requested_scope{};  ///< What was asked for. A server may grant less, or use other names.
+  std::string server{};  ///< The URL that the tokens were last obtained for, less its query. It gets them unasked.
 
   void fields(auto& field) {
     field.sparse("accessToken", access_token);
@@ -44,6 +45,7 @@ struct Credentials {
     field.sparse("clientAuthMethod", client_auth_method);
     field.sparse("redirectUri", redirect_uri);
     field.sparse("requestedScope", requested_scope);
+    field.sparse("server", server);
   }
   friend bool operator==(const Credentials&, const Credentials&) = default;
 };
@@ -63,7 +65,8 @@ class TokenStore {
   /// Waits until no other user of the store holds this key, so that a refresh token is spent once. It is held across
   /// `load`, the token request and `save`, and never while a person logs in.
   virtual Lock lock(const TokenKey& key) = 0;
-  /// Every key that has credentials. With them, `logout` also works when the server is gone or has changed its issuer.
+  /// Every key that has credentials. With them a new connection sends its token at once, and `logout` also works when
+  /// the server is gone or has changed its issuer.
   virtual std::vector<TokenKey> keys() { return {}; }
 };
 

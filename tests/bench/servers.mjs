@@ -35,7 +35,7 @@ const guard = `
 const tokenCheck = `if ($http_authorization != "Bearer stored-token") { return 418; }`;
 
 function storeToken(folder, url) {
-  const entry = { issuer: new URL(url).origin, resource: url, credentials: { accessToken: "stored-token", clientId: "c" } };
+  const entry = { issuer: new URL(url).origin, resource: url, credentials: { accessToken: "stored-token", clientId: "c", server: url } };
   writeFileSync(join(folder, "tokens.json"), JSON.stringify({ version: 1, entries: [entry] }));
   return join(folder, "tokens.json");
 }

@@ -105,7 +105,7 @@ std::string Authorizer::token() const {
 
 bool Authorizer::due() const {
   const auto current = current_token();
-  return current ? current->renew_at && unix_time() >= *current->renew_at : eager_;
+  return current ? current->renew_at && unix_time() >= *current->renew_at : eager_.load();
 }
 
 void Authorizer::sign(Verb verb, const Url& url, RequestHeaders& headers) const {

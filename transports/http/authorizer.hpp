@@ -72,6 +72,8 @@ class Authorizer : public std::enable_shared_from_this<Authorizer> {
   /// Throws `AuthorizationError` if it cannot go in a header.
   void set_token(AccessToken token);
   void set_renew_at(std::optional<std::int64_t> time);
+  /// While there is no token, requests now go out without one.
+  void go_without_token() noexcept { eager_ = false; }
   void set_waiting_for_person(bool waiting);
   [[nodiscard]] Loop& loop() const noexcept { return *loop_; }
 
@@ -93,7 +95,7 @@ class Authorizer : public std::enable_shared_from_this<Authorizer> {
   void end_attempt();
 
   const Secrets secrets_;
-  const bool eager_;
+  std::atomic<bool> eager_;
 
   // The first renewal makes the loop, so it has that connection's clock, and an unused endpoint survives a fork.
   std::once_flag making_loop_;

@@ -117,9 +117,6 @@ void Transfer::set_route(const Route& route, const Url& url) {
 
 void Transfer::confine(Zone nearest, std::chrono::milliseconds timeout) {
   nearest_ = nearest;
-  set(CURLOPT_FRESH_CONNECT, 1L);
-  set(CURLOPT_FORBID_REUSE, 1L);
-  set(CURLOPT_PIPEWAIT, 0L);
   set(CURLOPT_TIMEOUT_MS, static_cast<long>(timeout.count()));
 }
 

@@ -42,8 +42,8 @@ class Transfer final : private Multi::Request {
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer();
 
-  /// For a request that a server chose: it gets a connection of its own, to no address nearer than `nearest`, and ends
-  /// within `timeout`.
+  /// For a request that a server chose: it connects to no address nearer than `nearest`, and ends within `timeout`.
+  /// Every other transfer of its `Multi` must be confined alike, since they share connections.
   void confine(Zone nearest, std::chrono::milliseconds timeout);
 
   /// The next request opens a connection, and leaves those that are kept to others. Later ones do so too, until this

@@ -45,13 +45,15 @@ Async<Fetched> Fetcher::get(std::string text) const {
 Async<Fetched> Fetcher::fetch(Verb verb, const Url& url, const Headers& headers, std::string_view body) const {
   const bool own_origin = url.origin == server_.url.origin;
   const Route elsewhere{.tls = {.ca_file = server_.route.tls.ca_file}, .proxy = server_.route.proxy};
-  Transfer transfer(std::make_shared<Multi>(loop_), own_origin ? server_.route : elsewhere, url, Limits::mebibyte);
+  Transfer transfer(multi_, own_origin ? server_.route : elsewhere, url, Limits::mebibyte);
   transfer.confine(nearest_, fetch_timeout);
   transfer.headers().add("Accept", "application/json");
   transfer.headers().add(headers);
   transfer.headers().suppress("Authorization");
   if (own_origin) transfer.headers().add(server_.headers);
-  transfer.start(verb, url, body, false);
+  // A token request must not be entrusted to a connection that may be about to close.
+  transfer.use_new_connection(verb != Verb::get);
+  transfer.start(verb, url, body, verb == Verb::get);
   while (transfer.running() && !transfer.streaming()) co_await transfer.progress();
   if (!transfer.completed() && !transfer.streaming())
     throw AuthorizationError(concat("could not reach ", in_quotes(url.name()), ": ", transfer.failure()));

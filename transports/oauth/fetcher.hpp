@@ -20,7 +20,8 @@ struct Fetched {
 /// than `nearest`. Every failure is an `AuthorizationError`. Arguments must last until a method's coroutine ends.
 class Fetcher {
  public:
-  Fetcher(Loop& loop, const Remote& server, Zone nearest) noexcept : loop_(loop), server_(server), nearest_(nearest) {}
+  Fetcher(Loop& loop, const Remote& server, Zone nearest)
+      : loop_(loop), server_(server), nearest_(nearest), multi_(std::make_shared<Multi>(loop)) {}
 
   [[nodiscard]] Loop& loop() const noexcept { return loop_; }
   [[nodiscard]] const Secrets& secrets() const noexcept { return server_.secrets; }
@@ -39,6 +40,7 @@ class Fetcher {
   Loop& loop_;
   const Remote& server_;
   Zone nearest_;
+  std::shared_ptr<Multi> multi_;  ///< Its own, so that every connection in it has passed this check of its address.
 };
 
 /// How far away an MCP server is. In doubt it is farther, which trusts it less.

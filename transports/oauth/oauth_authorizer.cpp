@@ -21,13 +21,30 @@ bool is_outage(const AuthorizationError& error) {
          (code.empty() && status < 400);
 }
 
+/// The entry whose tokens were obtained for this very URL, if there is just one. Its resource may cover other servers
+/// too, but those get its tokens only once they have named it.
+std::optional<TokenKey> key_obtained_for(const Url& server, TokenStore& store) {
+  std::vector<TokenKey> keys = store.keys();
+  std::erase_if(keys, [&](const TokenKey& key) {
+    return !resource_covers(key.resource, server) || store.load(key).value_or(Credentials()).server != server.name();
+  });
+  return keys.size() == 1 ? std::optional(keys.front()) : std::nullopt;
+}
+
 class OAuthAuthorizer final : public Authorizer {
  public:
   OAuthAuthorizer(Remote server, OAuthOptions options)
-      : Authorizer(server.secrets, options.eager), server_(std::move(server)), options_(std::move(options)) {}
+      : Authorizer(server.secrets, options.eager || options.store != nullptr),
+        server_(std::move(server)),
+        options_(std::move(options)) {
+    if (!options_.store) options_.store = memory_token_store();
+  }
 
  private:
   Async<Renewal> obtain(Need need, std::stop_token stop) override;
+  Async<Renewal> adopt_stored_token(const Need& need, std::stop_token stop);
+  Async<> provoke(Need& need, std::stop_token stop);
+  Async<> find_issuer(const Need& need, std::stop_token stop);
   Async<Renewal> renew_from_store(const Need& need, std::stop_token stop);
   Async<Credentials> load_own();
   [[nodiscard]] std::optional<Renewal> use_as_it_is(const Need& need, const Credentials& stored);
@@ -58,23 +75,56 @@ Async<Renewal> OAuthAuthorizer::obtain(Need need, std::stop_token stop) {
     // The token still works, so nobody is bothered and nothing fails. If it cannot be renewed now, a refusal will come.
     need.may_ask_person = false;
     try {
+      if (!found_) {
+        Need anonymous;
+        co_await provoke(anonymous, stop);
+        co_await find_issuer(anonymous, stop);
+      }
       co_return co_await renew_from_store(need, stop);
     } catch (const std::exception&) {
       set_renew_at(std::nullopt);
       co_return Renewal::none;
     }
   }
-  if (!need.refusal) {
-    auto provoking = interruptible(loop(), provoke_refusal(loop(), server_), stop);
-    const Need provoked = co_await provoking;
-    need.refusal = provoked.refusal;
-    need.peer_address = provoked.peer_address;
-  }
+  if (!need.refusal && !options_.eager) co_return co_await adopt_stored_token(need, stop);
+  if (!need.refusal) co_await provoke(need, stop);
   // After each refusal, because the server may have moved to another issuer.
+  co_await find_issuer(need, stop);
+  co_return co_await renew_from_store(need, stop);
+}
+
+/// Before the first request. Finding the issuer first would double the round trips of a cold start.
+Async<Renewal> OAuthAuthorizer::adopt_stored_token(const Need& need, std::stop_token stop) {
+  std::optional<Renewal> renewal;
+  try {
+    const std::function<std::optional<TokenKey>()> look = [store = options_.store, url = server_.url] {
+      return key_obtained_for(url, *store);
+    };
+    const std::optional<TokenKey> key = co_await outside(loop(), look, stop);
+    if (key && (options_.client.issuer.empty() || same_issuer(key->issuer, options_.client.issuer))) {
+      entry_.emplace(loop(), options_.store, *key, server_.url.name());
+      const Credentials stored = co_await load_own();
+      renewal = use_as_it_is(need, stored);
+    }
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // The server may need no token. If it does, the store's fault is reported then.
+  }
+  if (!stop.stop_requested()) go_without_token();
+  co_return renewal.value_or(Renewal::none);
+}
+
+Async<> OAuthAuthorizer::provoke(Need& need, std::stop_token stop) {
+  auto provoking = interruptible(loop(), provoke_refusal(loop(), server_), stop);
+  const Need provoked = co_await provoking;
+  need.refusal = provoked.refusal;
+  need.peer_address = provoked.peer_address;
+}
+
+Async<> OAuthAuthorizer::find_issuer(const Need& need, std::stop_token stop) {
   auto discovering = interruptible(loop(), discover(loop(), server_, options_, need), stop);
   found_ = co_await discovering;
-  if (!entry_ || entry_->key() != found_->key()) entry_.emplace(loop(), options_.store, found_->key());
-  co_return co_await renew_from_store(need, stop);
+  if (!entry_ || entry_->key() != found_->key())
+    entry_.emplace(loop(), options_.store, found_->key(), server_.url.name());
 }
 
 /// Takes the first of these that works: the stored token, a refresh, a new grant.
@@ -282,7 +332,6 @@ void check_oauth_options(const OAuthOptions& options) {
 
 std::shared_ptr<Authorizer> oauth_authorizer(const Remote& server, OAuthOptions options) {
   check_oauth_options(options);
-  if (!options.store) options.store = memory_token_store();
   return std::make_shared<OAuthAuthorizer>(server, std::move(options));
 }
 

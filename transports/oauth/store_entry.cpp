@@ -39,6 +39,7 @@ Async<> StoreEntry::check_writable() {
 }
 
 Async<> StoreEntry::save(Credentials credentials) {
+  credentials.server = server_;
   unsaved_ = std::move(credentials);
   auto saving = outside(loop_, [this] { store_->save(key_, *unsaved_); });
   co_await saving;

@@ -12,8 +12,8 @@ namespace parley::internal {
 /// until they are saved or someone else changes the entry. Let each coroutine end before starting another.
 class StoreEntry {
  public:
-  StoreEntry(Loop& loop, std::shared_ptr<TokenStore> store, TokenKey key)
-      : loop_(loop), store_(std::move(store)), key_(std::move(key)) {}
+  StoreEntry(Loop& loop, std::shared_ptr<TokenStore> store, TokenKey key, std::string server)
+      : loop_(loop), store_(std::move(store)), key_(std::move(key)), server_(std::move(server)) {}
 
   [[nodiscard]] const TokenKey& key() const noexcept { return key_; }
   [[nodiscard]] bool has_unsaved() const noexcept { return unsaved_.has_value(); }
@@ -31,6 +31,7 @@ class StoreEntry {
   Loop& loop_;
   const std::shared_ptr<TokenStore> store_;
   const TokenKey key_;
+  const std::string server_;  ///< The URL that saved tokens are marked with.
   TokenStore::Lock lock_;
   std::optional<Credentials> in_store_;
   std::optional<Credentials> unsaved_;

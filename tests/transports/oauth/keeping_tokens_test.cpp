@@ -37,6 +37,44 @@ TEST_CASE("a search for the issuer ends with the last call that waits for it") {
   CHECK(steps.wait(2) == "closed");
 }
 
+TEST_CASE("a stored token goes out with the first request, and the issuer is found only when it is needed") {
+  ProtectedServer site;
+  const OAuthOptions oauth = site.options();
+  site.connect(oauth);
+  const std::size_t asked = site.issuer.calls().size() + site.server.calls("GET").size();
+  const std::size_t probes = site.server.calls("server/discover").size();
+  const Client client = site.connect(oauth);
+  CHECK(site.server.calls("server/discover").size() == probes + 1);
+  CHECK(site.issuer.calls().size() + site.server.calls("GET").size() == asked);
+  site.expire_tokens();
+  CHECK(client.tools().call("echo").text() == "ok");
+  CHECK(site.grants("refresh_token").size() == 1);
+  CHECK(site.logins.size() == 1);
+}
+
+TEST_CASE("a stored token goes unasked to no other server, client or issuer than its own") {
+  const MockHttp open(Era::modern);
+  const Credentials stored{.access_token = "secret-token", .client_id = "app", .server = open.url()};
+  const auto first_header = [&](const std::string& url, const OAuthClient& client) {
+    const OAuthOptions oauth{.store = memory_token_store(), .client = client};
+    oauth.store->save({"https://issuer.example", open.origin()}, stored);
+    connect(dial(url, {.oauth = oauth}));
+    return open.calls().back().header("authorization");
+  };
+  CHECK(first_header(open.url(), {}) == "Bearer secret-token");
+  CHECK(first_header(open.origin() + "/other", {}).empty());
+  CHECK(first_header(open.url(), {.id = "another"}).empty());
+  CHECK(first_header(open.url(), {.id = "app", .issuer = "https://elsewhere.example"}).empty());
+}
+
+TEST_CASE("a damaged token file does not keep a client from a server that needs no token") {
+  const TempFolder folder;
+  write_file(folder / "tokens.json", "{");
+  const MockHttp open(Era::modern);
+  CHECK(connect(dial(open.url(), {.oauth = OAuthOptions{.store = file_token_store(folder / "tokens.json")}}))
+            .connected());
+}
+
 TEST_CASE("nothing is spent on tokens that the store cannot keep") {
   ProtectedServer site;
   const auto store = std::make_shared<FillingStore>();
