@@ -5,6 +5,8 @@
 #include <bit>
 #include <cstdio>
 
+#include "parley/utf8.hpp"
+
 namespace parley::cli {
 namespace {
 
@@ -42,10 +44,15 @@ std::size_t columns_for(char32_t code) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  const Json repaired = Json::parse(Json(text).dump());
+  const std::string repaired = repair_utf8(text);
+  const auto is_plain = [](char byte) { return (byte >= ' ' && byte <= '~') || byte == '\n'; };
   std::string safe;
   safe.reserve(text.size());
-  for (std::string_view rest = repaired.as_string(); !rest.empty();) {
+  for (std::string_view rest = repaired; !rest.empty();) {
+    const std::string_view plain(rest.begin(), std::ranges::find_if_not(rest, is_plain));
+    safe += plain;
+    rest.remove_prefix(plain.size());
+    if (rest.empty()) break;
     const auto [bytes, code] = take_character(rest);
     if (code == '\r' && rest.starts_with('\n')) continue;
     if (within(code, {{0, 8}, {0xB, 0x1F}, {0x7F, 0x9F}, {0x202A, 0x202E}, {0x2066, 0x2069}, {0xFFFE, 0xFFFF}})) {

@@ -94,7 +94,16 @@ std::size_t valid_utf8_length(std::string_view text) noexcept {
   return valid;
 }
 
-std::string repair_utf8(std::string_view text) {
+std::string excerpt(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes) return repair_utf8(text);
+  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80) --bytes;
+  return repair_utf8(text.substr(0, bytes)) + "...";
+}
+
+}  // namespace parley::internal
+
+std::string parley::repair_utf8(std::string_view text) {
+  using namespace internal;
   std::string repaired(text.substr(0, valid_utf8_length(text)));
   text.remove_prefix(repaired.size());
   while (!text.empty()) {
@@ -104,11 +113,3 @@ std::string repair_utf8(std::string_view text) {
   }
   return repaired;
 }
-
-std::string excerpt(std::string_view text, std::size_t bytes) {
-  if (text.size() <= bytes) return repair_utf8(text);
-  while (bytes > 0 && (static_cast<unsigned char>(text[bytes]) & 0xC0U) == 0x80) --bytes;
-  return repair_utf8(text.substr(0, bytes)) + "...";
-}
-
-}  // namespace parley::internal

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "parley/utf8.hpp"
+
 namespace parley::internal {
 
 inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
@@ -11,9 +13,6 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 /// How many bytes at the start of `text` are valid UTF-8.
 std::size_t valid_utf8_length(std::string_view text) noexcept;
-
-/// The text with each invalid sequence replaced by U+FFFD.
-std::string repair_utf8(std::string_view text);
 
 /// The start of some outside text, as valid UTF-8 and cut to about `bytes`, for a message.
 std::string excerpt(std::string_view text, std::size_t bytes = 120);

@@ -154,8 +154,13 @@ Json restore_arguments(const Tool& definition, const Json& arguments) {
       object = internal::trim_space(arguments.as_string()).empty() ? Json() : Json::parse(arguments.as_string());
     if (object.is_null()) return {};
     if (!object.is_object()) throw refusal(internal::concat("must be an object, not ", describe(object.type())));
+    const Json& schema = definition.input_schema;
+    // Most arguments are plain values under their own names, which spares reading the whole schema.
+    const auto is_as_meant = [&](const Json::Member& member) {
+      return !member.value.is_null() && member.value.empty() && schema["properties"].contains(member.key);
+    };
+    if (std::ranges::all_of(object.members(), is_as_meant)) return object;
     internal::run_deep_work([&](const internal::StackLimit& stack) {
-      const Json& schema = definition.input_schema;
       object = internal::model_apis::ArgumentRestorer(schema, stack).restored(object, {&schema});
     });
     return object;
