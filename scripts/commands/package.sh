@@ -2,6 +2,7 @@
 
 need_build_tools
 need_packages git dpkg-dev file meson
+need_conda_packages build/conan conan
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cp -r tests/package/consumer "$scratch"
@@ -55,6 +56,19 @@ check_command() {
   [[ $("$1/bin/parley" call echo text=hello -- "$2") == hello ]] || fail "$1/bin/parley did not call the tool"
 }
 
+# With no remote, and in a home of its own.
+create_with_conan() (
+  export CONAN_HOME=$scratch/conan PATH=$PWD/build/conan/bin:$PATH
+  conan profile detect >/dev/null 2>&1
+  for library in boost/1.81.0 cli11/2.1.2 fast_float/3.9.0 libcurl/8.0.0 libyaml/0.2.5 openssl/3.0.0 pcre2/10.42 \
+    rapidjson/1.1.0 tomlplusplus/3.3.0; do
+    conan export tests/package/system_library.py --name "${library%/*}" --version "${library#*/}" -verror
+  done
+  conan create . --no-remote --build missing --test-folder "$scratch/consumer" -s compiler.cppstd=20 -s build_type=Debug \
+    -c tools.gnu:pkg_config=pkg-config -c tools.cmake.cmaketoolchain:generator=Ninja \
+    -c "tools.cmake.cmaketoolchain:extra_variables={'CMAKE_UNITY_BUILD': 'ON', 'CMAKE_CXX_FLAGS_DEBUG': '-g0'}"
+)
+
 echo "== Static libraries, installed"
 build_form static "$@"
 cmake --install build/package-static --prefix "$scratch/prefix" >/dev/null
@@ -83,5 +97,8 @@ c++filt <"$scratch/exports" | refuse "A shared library exports a dependency's ty
 echo "== FetchContent, of the last commit"
 consume fetched -DGIT_URL="file://$PWD" -DGIT_TAG="$(git rev-parse HEAD)" -DCMAKE_UNITY_BUILD=ON \
   -DCMAKE_UNITY_BUILD_BATCH_SIZE=16
+
+echo "== Conan"
+create_with_conan
 
 echo "Each form works. The package is $deb"
