@@ -155,7 +155,7 @@ class Agent {
 
   /// Starts them all, and then collects each. Every call gets a result, or the API would refuse the next request.
   void run_tools(const Json& requests) {
-    const std::stop_source stop;
+    std::stop_source stop;
     std::vector<parley::Call<parley::ToolResult>> calls;
     for (const Json& request : requests)
       calls.push_back(hub_.call_async(request["function"]["name"].string_or(""), request["function"]["arguments"],

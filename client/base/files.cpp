@@ -2,11 +2,12 @@
 
 #include <array>
 #include <cerrno>
-#include <fstream>
+#include <cstdio>
+#include <memory>
 #include <random>
 #include <system_error>
 
-#include "client/base/file_writing.hpp"
+#include "client/base/file_system.hpp"
 #include "client/base/text.hpp"
 #include "parley/error.hpp"
 #include "parley/paths.hpp"
@@ -20,6 +21,11 @@ namespace {
 }
 
 [[noreturn]] void throw_errc(std::errc code) { throw std::system_error(std::make_error_code(code)); }
+
+struct CloseFile {
+  void operator()(std::FILE* file) const noexcept { std::fclose(file); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
 
 /// Where content for a path goes.
 struct Destination {
@@ -87,16 +93,17 @@ void check_writable(const std::string& path) try {
 }
 
 std::string read_whole_file(const std::string& path, std::size_t max_mib) {
-  std::ifstream file(path_from_utf8(path), std::ios::binary);
+  // Not a stream, because libc++'s take a failed read for the end of the file.
+  const internal::OpenFile file(internal::open_for_reading(path_from_utf8(path)));
   std::string text;
   std::array<char, 16384> block{};
-  while (file) {
-    file.read(block.data(), block.size());
-    text.append(block.data(), static_cast<std::size_t>(file.gcount()));
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
     if (text.size() > max_mib << 20U)
       internal::throw_file_error("read", path, internal::concat("it is larger than ", std::to_string(max_mib), " MiB"));
   }
-  if (!file.eof()) internal::throw_file_error("read", path, std::generic_category().message(errno));
+  if (!file || std::ferror(file.get()) != 0)
+    internal::throw_file_error("read", path, std::generic_category().message(errno));
   return text;
 }
 

@@ -2,14 +2,14 @@
 
 # The suites that need no Node, and the rest of those that need nothing built for one toolchain alone.
 plain_suites='base|json|schema|protocol|runtime|session|stdio|config|contract|replay|hub'
-more_suites='http|oauth|cli|interop|extensions|run|values|model-apis|fuzz-tools'
+more_suites='http|oauth|cli|interop|extensions|run|values|model-apis|fuzz-tools|sample-[a-z0-9-]+'
 llvm=/usr/lib/llvm-19/bin
 
 # matrix_run NAME SUITES CMAKE_ARG...
 matrix_run() {
   local folder=build/$1 programs
   cmake --preset unoptimised -B "$folder" --log-level=WARNING --no-warn-unused-cli "${@:3}" >/dev/null
-  mapfile -t programs < <(ninja -C "$folder" -t targets all | grep -oE "^test-($2):" | tr -d :)
+  mapfile -t programs < <(ninja -C "$folder" -t targets all | grep -oE "^(test-)?($2):" | tr -d :)
   ninja -k 0 -C "$folder" -j "$(nproc)" "${programs[@]}"
   ctest --test-dir "$folder" --output-on-failure --no-tests=error -j "$(nproc)" -R "^($2)\$"
   report_skipped "$folder"

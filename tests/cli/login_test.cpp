@@ -14,7 +14,7 @@ struct OidcSite {
     return run_parley(words);
   }
   void expire_tokens() const {
-    REQUIRE(Process({"node", "-e", "fetch(new URL('/expire', process.argv[1]))", url}).finish().code == 0);
+    REQUIRE(Process({program_path("cli-test-browser"), url.substr(0, url.rfind('/')) + "/expire"}).succeeds());
   }
   [[nodiscard]] std::filesystem::path token_file() const { return user.folder / "parley/tokens.json"; }
 

@@ -112,8 +112,8 @@ void HttpClient::start(Transfer& transfer, const HttpRequest& request, const Url
   if (remote_->authorizer) remote_->authorizer->sign(request.verb, url, headers);
   headers.add(remote_->headers);
   // Were the server to close the connection just then, nobody could tell whether the request had run.
-  if (!request.repeatable) multi_->retire_idle_connections(longest_safe_idle(keep_alive_));
-  transfer.use_new_connection(request.new_connection);
+  const bool may_reuse = request.repeatable || multi_->retire_idle_connections(longest_safe_idle(keep_alive_));
+  transfer.use_new_connection(request.new_connection || !may_reuse);
   transfer.start(request.verb, url, request.body, request.repeatable, request.position);
 }
 

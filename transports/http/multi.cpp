@@ -39,15 +39,20 @@ Multi::Multi(Loop& loop) : loop_(loop), handle_(new_multi_handle()) {
 Multi::~Multi() { curl_multi_cleanup(handle_); }
 
 // libcurl's own limit counts whole seconds, and rounds them differently from one version to the next.
-void Multi::retire_idle_connections(std::chrono::milliseconds longest_idle) noexcept {
-  const TimePoint now = loop_.now();
-  if (now - idle_after_ < longest_idle) return;
+bool Multi::retire_idle_connections(std::chrono::milliseconds longest_idle) {
+  if (const TimePoint now = loop_.now(); now - idle_after_ >= longest_idle) shut_down_idle_sockets(now, longest_idle);
+  std::erase_if(retiring_, shows_its_end);
+  return retiring_.empty();
+}
+
+void Multi::shut_down_idle_sockets(TimePoint now, std::chrono::milliseconds longest_idle) {
   idle_after_ = now;
   for (auto& [socket, entry] : sockets_) {
     if (!entry.idle_since) continue;
     if (now - *entry.idle_since < longest_idle) {
       idle_after_ = std::min(idle_after_, *entry.idle_since);
     } else {
+      retiring_.push_back(socket);
       shut_down_socket(socket);
       entry.idle_since.reset();
     }
@@ -70,7 +75,9 @@ curl_socket_t Multi::open(const curl_sockaddr& address) noexcept {
 }
 
 int Multi::close(void* self, curl_socket_t socket) noexcept {
-  static_cast<Multi*>(self)->sockets_.erase(static_cast<int>(socket));
+  Multi& multi = *static_cast<Multi*>(self);
+  multi.sockets_.erase(static_cast<int>(socket));
+  std::erase(multi.retiring_, static_cast<int>(socket));
   return close_socket(static_cast<int>(socket));
 }
 

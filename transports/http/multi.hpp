@@ -5,6 +5,7 @@
 #include <boost/intrusive/list.hpp>
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "client/runtime/loop.hpp"
 
@@ -34,8 +35,8 @@ class Multi : public std::enable_shared_from_this<Multi> {
   ~Multi();
 
   [[nodiscard]] Loop& loop() const noexcept { return loop_; }
-  /// Ends the connections that have been idle for this long, so that libcurl chooses none of them.
-  void retire_idle_connections(std::chrono::milliseconds longest_idle) noexcept;
+  /// Ends the connections that have been idle for this long. Returns whether libcurl is sure to choose none of them.
+  [[nodiscard]] bool retire_idle_connections(std::chrono::milliseconds longest_idle);
 
   void add(CURL* easy);
   void remove(CURL* easy) noexcept { curl_multi_remove_handle(handle_, easy); }
@@ -54,6 +55,7 @@ class Multi : public std::enable_shared_from_this<Multi> {
 
   static int on_socket(CURL* easy, curl_socket_t socket, int what, void* self, void* unused) noexcept;
   static int on_timer(CURLM* handle, long milliseconds, void* self) noexcept;
+  void shut_down_idle_sockets(TimePoint now, std::chrono::milliseconds longest_idle);
   void watch(CURL* easy, int socket, int what);
   void act(curl_socket_t socket, int events);
 
@@ -63,7 +65,8 @@ class Multi : public std::enable_shared_from_this<Multi> {
   boost::intrusive::list<Request, boost::intrusive::constant_time_size<false>> to_wake_;
   Timer timer_{loop_};
   bool action_deferred_ = false;
-  TimePoint idle_after_{};  ///< No socket has been idle since before this.
+  std::vector<int> retiring_;  ///< Shut down, but libcurl may not see that yet.
+  TimePoint idle_after_{};     ///< No socket has been idle since before this.
 };
 
 }  // namespace parley::internal

@@ -33,5 +33,7 @@ void allow_quick_rebinding(int socket) noexcept;
 int close_socket(int socket) noexcept;
 /// Ends the connection, and leaves the socket open.
 void shut_down_socket(int socket) noexcept;
+/// Whether polling a socket that was shut down shows that. On Windows it does only once the other side has closed too.
+bool shows_its_end(int socket) noexcept;
 
 }  // namespace parley::internal

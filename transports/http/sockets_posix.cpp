@@ -27,4 +27,6 @@ int close_socket(int socket) noexcept { return close(socket); }
 
 void shut_down_socket(int socket) noexcept { shutdown(socket, SHUT_RDWR); }
 
+bool shows_its_end(int /*socket*/) noexcept { return true; }
+
 }  // namespace parley::internal

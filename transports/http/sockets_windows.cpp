@@ -17,4 +17,9 @@ int close_socket(int socket) noexcept { return ::closesocket(static_cast<SOCKET>
 
 void shut_down_socket(int socket) noexcept { ::shutdown(static_cast<SOCKET>(socket), SD_BOTH); }
 
+bool shows_its_end(int socket) noexcept {
+  WSAPOLLFD entry{static_cast<SOCKET>(socket), POLLRDNORM, 0};
+  return ::WSAPoll(&entry, 1, 0) != 0;
+}
+
 }  // namespace parley::internal

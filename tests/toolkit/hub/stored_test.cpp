@@ -128,7 +128,7 @@ TEST_CASE("a call that waits for its server can time out, be cancelled, or see t
   CHECK(thrown<TimeoutError>([&] { return rig.hub.call("s__x", {}, {.timeout = 3s}); }).server_name() == "s");
   CHECK(rig.loop->elapsed() == 3s);
 
-  const std::stop_source stop;
+  std::stop_source stop;
   auto stopped = rig.hub.call_async("s__x", {}, {.stop = stop.get_token()});
   auto orphaned = rig.hub.call_async("s__x");
   rig.loop->settle();

@@ -81,11 +81,12 @@ TEST_CASE("client assertions verify in Node, for each kind of key") {
                                                 {"ES512", "'ec', {namedCurve: 'P-521'}"},
                                                 {"RS256", "'rsa', {modulusLength: 2048}"},
                                                 {"EdDSA", "'ed25519'"}};
-  for (const auto& [algorithm, kind] : keys) {
-    const std::string pair = "require('crypto').generateKeyPairSync(" + kind + ")";
+  for (const auto& key : keys) {
+    const std::string& algorithm = key.first;
+    const std::string pair = "require('crypto').generateKeyPairSync(" + key.second + ")";
     write_file(file, Process({"node", "-p", pair + ".privateKey.export({type: 'pkcs8', format: 'pem'})"}).finish().out);
     // As Okta does, it takes only its token endpoint for the audience.
-    ProtectedServer site([&, algorithm = algorithm](Visit& visit) {
+    ProtectedServer site([&](Visit& visit) {
       if (visit.target != "/token") return;
       const std::string jwt = internal::query_fields("?" + visit.body)["client_assertion"];
       const char* const check = "assert(/token\"/.test(Buffer.from(process.argv[1].split('.')[1], 'base64url')))";
@@ -114,7 +115,7 @@ TEST_CASE("the loopback receiver waits for its own login, past idle connections 
   CHECK(LoopbackClient(port).status_of("/callback?code=c&state=ours") == "HTTP/1.1 200 OK");
   CHECK(came_back.get() == login.redirect_uri + "?code=c&state=ours");
 
-  const std::stop_source stop;
+  std::stop_source stop;
   auto abandoned = std::async(std::launch::async, login.visit, page, stop.get_token());
   opened.wait(2);
   stop.request_stop();

@@ -8,7 +8,7 @@
 #include <tuple>
 
 #include "client/base/descriptor_posix.hpp"
-#include "client/base/file_writing.hpp"
+#include "client/base/file_system.hpp"
 
 namespace parley::internal {
 namespace {
@@ -35,6 +35,8 @@ void write_every_byte(int file, std::string_view content) {
 }
 
 }  // namespace
+
+std::FILE* open_for_reading(const std::filesystem::path& path) noexcept { return std::fopen(path.c_str(), "rbe"); }
 
 bool names_a_descriptor(const std::filesystem::path& path) { return descriptor_named(path).has_value(); }
 

@@ -1,12 +1,16 @@
 #pragma once
 
+#include <cstdio>
 #include <filesystem>
 #include <string_view>
 
 #include "parley/files.hpp"
 
-// The part of `replace_file` that differs between systems. Everything here throws `std::system_error`.
+// The part of reading and replacing files that differs between systems. All but the first throw `std::system_error`.
 namespace parley::internal {
+
+/// A file that child processes do not inherit, or null with `errno` set.
+std::FILE* open_for_reading(const std::filesystem::path& path) noexcept;
 
 /// Whether the path names one of this process's own descriptors, whose link must not be followed.
 bool names_a_descriptor(const std::filesystem::path& path);

@@ -11,7 +11,7 @@
 #include <thread>
 #include <vector>
 
-#include "client/base/file_writing.hpp"
+#include "client/base/file_system.hpp"
 
 namespace parley::internal {
 namespace {
@@ -68,6 +68,8 @@ std::vector<char> permissions_of(const std::filesystem::path& path) {
 }
 
 }  // namespace
+
+std::FILE* open_for_reading(const std::filesystem::path& path) noexcept { return ::_wfopen(path.c_str(), L"rbN"); }
 
 // Devices such as NUL, CON and named pipes all resolve to \\.\NAME. Stdout has no name here, so it keeps its usual one.
 bool names_a_descriptor(const std::filesystem::path& path) {
