@@ -1,5 +1,6 @@
 #include "client/protocol/envelope.hpp"
 
+#include <charconv>
 #include <cmath>
 
 #include "client/base/utf8.hpp"
@@ -71,6 +72,14 @@ void write_message(JsonWriter& out, const Json& body) {
   out.members(body);
   out.close('}');
   require_faithful(out, body);
+}
+
+std::optional<RequestId> own_request_id(const Json& id) noexcept {
+  if (id.fits_int()) return id.as_int();
+  const std::string_view text = id.string_or("");
+  RequestId number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 // Inlined, each comparison with a literal is a word or two.

@@ -56,6 +56,9 @@ struct Envelope {
 
 Envelope read_envelope(const Json& message) noexcept;
 
+/// The id of one of our requests, even if the server echoed it as a string.
+std::optional<RequestId> own_request_id(const Json& id) noexcept;
+
 /// The error that an `error` member stands for, however malformed.
 RpcError to_rpc_error(const Json& error, std::string_view context);
 

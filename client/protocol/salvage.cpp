@@ -42,8 +42,7 @@ std::string without_blanks(std::string_view text) {
 
 }  // namespace
 
-std::size_t find_message_start(std::string_view line) noexcept {
-  if (line.starts_with("{\"")) return 0;
+std::size_t search_for_message(std::string_view line) noexcept {
   std::string_view rest = line;
   eat(rest, "[");
   if (eat(rest, "{") && eat(rest, "\"")) return 0;
@@ -74,14 +73,6 @@ Salvaged salvage(std::string_view head, std::string_view tail) {
     if (rest == "}") found.id = id;
   }
   return found;
-}
-
-std::optional<RequestId> own_request_id(const Json& id) noexcept {
-  if (id.fits_int()) return id.as_int();
-  const std::string_view text = id.string_or("");
-  RequestId number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace parley::internal

@@ -12,8 +12,13 @@ namespace parley::internal {
 /// How much of each end of a message is enough to find its id.
 inline constexpr std::size_t salvage_bytes = 128;
 
+/// `find_message_start` for a line that does not open in the usual way.
+std::size_t search_for_message(std::string_view line) noexcept;
+
 /// Where a message or batch starts in a line that may begin with noise, or `npos`.
-std::size_t find_message_start(std::string_view line) noexcept;
+inline std::size_t find_message_start(std::string_view line) noexcept {
+  return line.starts_with("{\"") ? 0 : search_for_message(line);
+}
 
 /// What the two ends of an unreadable message tell about it.
 struct Salvaged {
@@ -21,8 +26,5 @@ struct Salvaged {
   std::optional<RequestId> id{};
 };
 Salvaged salvage(std::string_view head, std::string_view tail);
-
-/// The id of one of our requests, even if the server echoed it as a string.
-std::optional<RequestId> own_request_id(const Json& id) noexcept;
 
 }  // namespace parley::internal

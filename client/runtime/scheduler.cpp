@@ -15,7 +15,7 @@ Scheduler& current_scheduler() {
   if (current != nullptr) return *current;
 
   static constinit std::atomic<bool> watches_forks{false};
-  if (!watches_forks.exchange(true)) on_fork_in_child([] { scheduler_of_this_process = nullptr; });
+  if (!watches_forks.exchange(true)) on_fork_in_child(Scheduler::disown);
   try {
     auto fresh = std::make_unique<Scheduler>();
     return scheduler_of_this_process.compare_exchange_strong(current, fresh.get()) ? *fresh.release() : *current;
@@ -36,7 +36,9 @@ Scheduler::Scheduler()
     : pool_(std::thread::hardware_concurrency() + 1,
             [this](std::uint64_t recent_events, Job job) { reactor_.after_tick(recent_events, std::move(job)); }) {}
 
-bool Scheduler::inherited() const noexcept { return scheduler_of_this_process.load(std::memory_order_relaxed) != this; }
+void Scheduler::disown() noexcept {
+  if (Scheduler* const parents = scheduler_of_this_process.exchange(nullptr)) parents->inherited_ = true;
+}
 
 void Scheduler::shut_down() {
   // Once every client is closed the workers leave at once. A callback that never returns must not hold up `exit`.

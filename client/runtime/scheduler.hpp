@@ -28,15 +28,18 @@ class Scheduler {
 
   Scheduler();
 
-  [[nodiscard]] bool inherited() const noexcept;
+  [[nodiscard]] bool inherited() const noexcept { return inherited_; }
   [[nodiscard]] Reactor& reactor() noexcept { return reactor_; }
   [[nodiscard]] WorkerPool& pool() noexcept { return pool_; }
 
   /// Joins the threads. If something still uses the scheduler, they start again when it next needs them.
   static void shut_down();
+  /// Runs in a forked child, while it has one thread.
+  static void disown() noexcept;
 
  private:
   std::atomic<std::size_t> uses_{0};
+  bool inherited_ = false;
   Reactor reactor_;
   WorkerPool pool_;
 };

@@ -4,7 +4,6 @@
 
 #include "client/session/paging.hpp"
 #include "client/session/tool_listing.hpp"
-#include "parley/definition_check.hpp"
 
 namespace parley::internal {
 namespace {
@@ -40,13 +39,9 @@ Async<> check_in(Operation& operation, Catalog<Definition>& catalog, List list) 
 
 }  // namespace
 
-bool needs_definition_check(const Operation& operation, Action action) {
-  const auto& check = operation.options().check_definition;
-  if (!check || check->action() != action) return false;
-  Session& session = operation.session();
-  if (action == Action::call_tool) return check->passed != session.tool_catalog().updates();
-  return check->passed !=
-         (action == Action::get_prompt ? session.prompt_catalog() : session.template_catalog()).updates();
+std::uint64_t list_updates(Session& session, Action action) {
+  if (action == Action::call_tool) return session.tool_catalog().updates();
+  return (action == Action::get_prompt ? session.prompt_catalog() : session.template_catalog()).updates();
 }
 
 Async<> check_definition(Operation& operation) {

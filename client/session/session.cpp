@@ -5,7 +5,7 @@
 #include <array>
 
 #include "client/json/storage.hpp"
-#include "client/protocol/salvage.hpp"
+#include "client/protocol/envelope.hpp"
 
 namespace parley::internal {
 namespace {

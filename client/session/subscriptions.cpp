@@ -1,7 +1,7 @@
 #include "client/session/subscriptions.hpp"
 
 #include "client/json/storage.hpp"
-#include "client/protocol/salvage.hpp"
+#include "client/protocol/envelope.hpp"
 #include "client/session/session.hpp"
 
 namespace parley::internal {

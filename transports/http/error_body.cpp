@@ -2,7 +2,6 @@
 
 #include "client/json/parse.hpp"
 #include "client/protocol/envelope.hpp"
-#include "client/protocol/salvage.hpp"
 
 namespace parley::internal {
 

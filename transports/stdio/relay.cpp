@@ -10,6 +10,7 @@
 #include "client/base/tail.hpp"
 #include "client/base/text.hpp"
 #include "client/json/parse.hpp"
+#include "client/protocol/envelope.hpp"
 #include "client/protocol/mirrored_headers.hpp"
 #include "client/protocol/salvage.hpp"
 #include "client/runtime/loop.hpp"

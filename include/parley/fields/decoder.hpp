@@ -81,7 +81,11 @@ class Decoder {
   bool explain_union(const Json& json, const std::variant<Alternatives...>& /*any*/, const Place& place);
   bool explain_tags(const Json& json, std::span<const TagCheck> alternatives, const Place& place);
 
-  void spend(std::size_t bytes);
+  void spend(std::size_t bytes) {
+    spent_ += bytes;
+    if (spent_ > list_bytes_) refuse_size();
+  }
+  [[noreturn]] void refuse_size() const;
   static bool holds_only_a_tag(const Json& object);
   /// Only a struct can hold its own kind, so these two keep any depth of input within the stack.
   bool read_outermost(const std::function<bool()>& read, const Place& place);
