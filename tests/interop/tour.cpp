@@ -175,9 +175,9 @@ void tour(const Endpoint& endpoint, Revision expected) {
   client.close();
 
   for (const Diagnostic& diagnostic : diagnostics.all()) FAIL_CHECK(diagnostic.message);
-  // The probe belongs to the newest revision, whichever is agreed.
-  if (!is_modern(expected))
-    std::erase_if(sent, [](const Json& message) { return message["method"] == "server/discover"; });
+  // A legacy server gets the probe too, and a modern one gets `initialize` if it is slow to start.
+  const std::string_view other_eras_opening = is_modern(expected) ? "initialize" : "server/discover";
+  std::erase_if(sent, [&](const Json& message) { return message["method"].string_or("") == other_eras_opening; });
   if (has_test_data()) {
     CHECK(schema_faults(expected, sent) == "");
   } else {
