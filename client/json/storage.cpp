@@ -7,6 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "client/base/growth.hpp"
 #include "client/json/parse.hpp"
 #include "parley/error.hpp"
 
@@ -189,7 +190,7 @@ void remove_member(JsonNode& object, std::string_view key) noexcept {
 void make_room(std::string& message, std::size_t size, std::size_t expected) {
   // A quarter of a roomy block is enough to go on with: it still has space for the nodes behind the text.
   if (std::max(size, roomy_block(size) / 4) + parse_padding > message.capacity())
-    message.reserve(roomy_block(std::max(size, expected)) + parse_padding);
+    reserve_growing(message, roomy_block(std::max(size, expected)) + parse_padding);
 }
 
 void refuse_size() { throw UsageError("a JSON value is limited to 4 GiB"); }

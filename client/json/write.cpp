@@ -6,6 +6,7 @@
 #include <cmath>
 #include <vector>
 
+#include "client/base/growth.hpp"
 #include "client/base/utf8.hpp"
 #include "client/json/scan.hpp"
 
@@ -182,7 +183,7 @@ void JsonWriter::string(std::string_view text) {
 
 [[gnu::noinline]] void JsonWriter::any_string(std::string_view text) {
   const std::size_t start = size_;
-  if (text.size() > writer_step) buffer_.reserve(size_ + text.size() + text.size() / 8 + 2 * writer_step);
+  if (text.size() > writer_step) reserve_growing(buffer_, size_ + text.size() + text.size() / 8 + 2 * writer_step);
   unsigned non_ascii = 0;
   std::size_t at = 0;
   do {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "client/base/growth.hpp"
 #include "client/base/tail.hpp"
 #include "client/base/text.hpp"
 #include "client/base/utf8.hpp"
@@ -46,7 +47,7 @@ class StdioTransport final : public Transport, private Child::Events {
     }
     // Whatever else this turn of the loop sends goes out in the same write.
     if (queue_.empty() && !blocked_) loop_.defer([this] { flush(); });
-    queue_.reserve(queue_.size() + text.size() + 1);
+    reserve_growing(queue_, queue_.size() + text.size() + 1);
     queue_.append(text) += '\n';
   }
 

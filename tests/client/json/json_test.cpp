@@ -290,5 +290,18 @@ TEST_CASE("keys can be sorted") {
         "{\n \"a\": {\n  \"c\": {},\n  \"d\": 1\n },\n \"b\": []\n}");
 }
 
+TEST_CASE("a large message that arrives in pieces is moved only a few times") {
+  constexpr std::size_t piece = 65536;
+  std::string message;
+  int moves = 0;
+  for (std::size_t size = piece; size <= 1024 * piece; size += piece) {
+    const std::size_t before = message.capacity();
+    internal::make_room(message, size);
+    if (message.capacity() != before) ++moves;
+  }
+  CHECK(message.capacity() >= 1024 * piece);
+  CHECK(moves <= 12);
+}
+
 }  // namespace
 }  // namespace parley::test
