@@ -47,11 +47,9 @@ std::string page_for(bool ours) {
       ours ? "You can close this page and go back to the application.\n" : "This is not the login under way.\n");
 }
 
-}  // namespace
-
-class LoopbackReceiver::Server {
+class LoginServer {
  public:
-  Server(std::uint16_t port, bool by_name) {
+  LoginServer(std::uint16_t port, bool by_name) {
     if (const error_code error = start_listening(ipv4_, {asio::ip::address_v4::loopback(), port}))
       throw_cannot_listen(error);
     accept(ipv4_);
@@ -119,6 +117,13 @@ class LoopbackReceiver::Server {
   std::string path_;
   std::string state_;
   std::optional<std::string> found_;
+};
+
+}  // namespace
+
+// The work is in a class of this file alone, so that a shared library exports no name with Boost's types in it.
+class LoopbackReceiver::Server : public LoginServer {
+  using LoginServer::LoginServer;
 };
 
 LoopbackReceiver::LoopbackReceiver(std::uint16_t port, bool by_name)
