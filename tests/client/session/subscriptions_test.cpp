@@ -196,7 +196,8 @@ TEST_CASE("a change that finds the queue full is merged into one for the whole r
   for (int part = 0; part < 1000; ++part)
     rig.server.send_raw(R"({"jsonrpc":"2.0","method":"notifications/resources/updated","params":{"uri":"file:///a/)" +
                         std::to_string(part) + "\"}}");
-  rig.loop.settle();
+  // The full queue holds the input on a timer, which keeps the queue alive until it has run.
+  rig.loop.advance(1s);
   CHECK(changed.size() < 100);
   CHECK(changed.back() == "file:///a");
 }
