@@ -209,7 +209,9 @@ void Target::finish() {
 }
 
 Client connect_unless_interrupted(const Endpoint& endpoint, ClientOptions options) {
-  return connect_async(endpoint, std::move(options)).get(interruption());
+  // Signals are caught from here on, so that none can end the command and leave the server behind.
+  const std::stop_token stop = interruption();
+  return connect_async(endpoint, std::move(options)).get(stop);
 }
 
 CallOptions request_options() { return {.stop = interruption()}; }
