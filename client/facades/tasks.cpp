@@ -36,7 +36,7 @@ Async<ToolResult> resume_task(Operation& operation, std::string id) {
 Call<Task> Tasks::start_async(std::string_view tool, Arguments arguments, CallOptions options) const {
   session()->gate().admit(Action::call_tool);
   return internal::start(session(), Action::start_task, std::move(options), internal::start_tool_task,
-                         internal::tool_call_params(tool, std::move(arguments.json)));
+                         internal::make_tool_call(tool, std::move(arguments.json)));
 }
 
 Call<Task> Tasks::get_async(std::string_view id, CallOptions options) const {

@@ -16,7 +16,7 @@ Call<Page<Tool>> Tools::list_page_async(Cursor cursor, CallOptions options) cons
 
 Call<ToolResult> Tools::call_async(std::string_view name, Arguments arguments, CallOptions options) const {
   return start(session(), Action::call_tool, std::move(options), internal::call_tool,
-               internal::tool_call_params(name, std::move(arguments.json)));
+               internal::make_tool_call(name, std::move(arguments.json)));
 }
 
 Call<Subscription> Tools::watch_async(std::function<void()> on_change, SubscribeOptions options) const {

@@ -22,10 +22,9 @@ std::optional<Violation> first_unwritable(const Json& json, const std::string& p
   return std::nullopt;
 }
 
-void require_faithful(const JsonWriter& writer, const Json& written) {
-  if (writer.faithful()) return;
+[[noreturn]] void refuse_to_write(const Json& value) {
   const Violation in_the_name{"", "has a method name that is not valid UTF-8"};
-  throw ValidationError("the message cannot be written as JSON", {first_unwritable(written, "").value_or(in_the_name)});
+  throw ValidationError("the message cannot be written as JSON", {first_unwritable(value, "").value_or(in_the_name)});
 }
 
 }  // namespace
@@ -33,7 +32,7 @@ void require_faithful(const JsonWriter& writer, const Json& written) {
 RequestMeta::RequestMeta(Json members) : members_(std::move(members)) {
   JsonWriter writer;
   writer.members(members_);
-  require_faithful(writer, members_);
+  if (!writer.faithful()) refuse_to_write(members_);
   text_ = writer.text();
 }
 
@@ -44,14 +43,28 @@ RequestMeta RequestMeta::with(const Json& more) const {
   return RequestMeta(std::move(merged));
 }
 
+Json joined_params(const ToolCall* call, const Json& params) {
+  if (call == nullptr) return params;
+  Json joined = {{"name", call->name}, {"arguments", call->arguments}};
+  for (const auto& [key, value] : params.members()) joined.set(key, value);
+  return joined;
+}
+
 void write_request(JsonWriter& out, RequestId id, const Request& request) {
   out.raw(R"({"jsonrpc":"2.0","id":)");
   out.integer(id);
   out.raw(R"(,"method":)");
   out.string(request.method);
   out.raw(R"(,"params":{)");
+  if (request.call != nullptr) {
+    out.raw(R"("name":)");
+    out.string(request.call->name);
+    out.raw(R"(,"arguments":)");
+    out.value(request.call->arguments);
+    out.raw(",");
+  }
   out.members(request.params);
-  require_faithful(out, request.params);
+  if (!out.faithful()) refuse_to_write(joined_params(request.call, request.params));
 
   const bool with_token = request.progress_token && !request.meta.members().contains(meta_key::progress_token);
   if (with_token || !request.meta.text().empty()) {
@@ -71,7 +84,7 @@ void write_message(JsonWriter& out, const Json& body) {
   out.raw(R"({"jsonrpc":"2.0",)");
   out.members(body);
   out.close('}');
-  require_faithful(out, body);
+  if (!out.faithful()) refuse_to_write(body);
 }
 
 std::optional<RequestId> own_request_id(const Json& id) noexcept {

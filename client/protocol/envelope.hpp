@@ -29,6 +29,15 @@ class RequestMeta {
   std::string text_;
 };
 
+/// The first two parameters of `tools/call`. They are kept apart, so that no object is built only to be written out.
+struct ToolCall {
+  std::string name;
+  Json arguments;
+};
+
+/// All of a request's parameters as one object, for whoever must see them so. `call` may be null.
+Json joined_params(const ToolCall* call, const Json& params);
+
 /// A request, less its id. It refers to its parts, which must outlast it.
 struct Request {
   std::string_view method;
@@ -39,6 +48,7 @@ struct Request {
   std::span<const Header> headers{};
   bool repeatable = false;
   bool streams = false;
+  const ToolCall* call = nullptr;  ///< Written in front of `params`.
 };
 
 void write_request(JsonWriter& out, RequestId id, const Request& request);

@@ -28,8 +28,9 @@ class Era {
   /// What every request's `_meta` carries.
   [[nodiscard]] virtual RequestMeta request_meta(const ServerDescription& server, const Implementation& client,
                                                  std::optional<LogLevel> level) const = 0;
-  /// The HTTP headers that mirror a request. `subject` is the name or URI that it acts on, or null.
-  [[nodiscard]] virtual Headers routing_headers(std::string_view method, const Json& subject) const = 0;
+  /// The HTTP headers that mirror a request. `subject` is the name or URI that it acts on.
+  [[nodiscard]] virtual Headers routing_headers(std::string_view method,
+                                                std::optional<std::string_view> subject) const = 0;
 
   /// Negotiation has succeeded.
   virtual void confirm(Channel& channel) const = 0;
@@ -45,8 +46,8 @@ class Era {
   [[nodiscard]] virtual bool needs_tool_definition(const Session& session) const = 0;
   /// Whether a tool's `x-mcp-header` annotations count.
   [[nodiscard]] virtual bool mirrors_arguments(const Session& session) const = 0;
-  /// The parameters of a tool call that should run as a task.
-  [[nodiscard]] virtual Json as_task(Json params) const = 0;
+  /// The further parameters of a tool call that should run as a task.
+  [[nodiscard]] virtual Json task_params() const = 0;
   /// The task that a tool call's result announces, if it does.
   [[nodiscard]] virtual const Json* created_task(const Json& result) const = 0;
   [[nodiscard]] virtual Task read_task(const Operation& operation, Json task) const = 0;

@@ -108,10 +108,12 @@ class FeedRun final : public FeedContext {  // NOLINT(*-virtual-class-destructor
     co_await session_.until_connected(running_);
     const Method row = row_of(request.method);
     ToolDefinition definition(Json{{"inputSchema", request.input_schema}});
+    RequestDetails details;
+    details.tool = &definition;
     const std::uint64_t epoch = session_.epoch();
     const OnExit leave([this] { leave_stream(); });
     send_request(
-        running_, session_.gate().admit(row), request.params, &definition, subscriber_.stream,
+        running_, session_.gate().admit(row), request.params, details, subscriber_.stream,
         [this] { subscriber_.changed.raise(); }, ReplyForm::stream);
     session_.subscriptions().stream_opened(subscriber_);
     subscriber_.on_streamed = [this](std::string_view method, const Json& params) { on_streamed(method, params); };

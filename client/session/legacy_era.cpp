@@ -57,7 +57,8 @@ class LegacyEra final : public Era {
                                          std::optional<LogLevel> /*level*/) const override {
     return {};
   }
-  [[nodiscard]] Headers routing_headers(std::string_view /*method*/, const Json& /*subject*/) const override {
+  [[nodiscard]] Headers routing_headers(std::string_view /*method*/,
+                                        std::optional<std::string_view> /*subject*/) const override {
     return {};
   }
 
@@ -90,7 +91,7 @@ class LegacyEra final : public Era {
     return session.gate().permits(Action::start_task);
   }
   [[nodiscard]] bool mirrors_arguments(const Session& /*session*/) const override { return false; }
-  [[nodiscard]] Json as_task(Json params) const override { return params.set("task", {}); }
+  [[nodiscard]] Json task_params() const override { return {{"task", {}}}; }
   [[nodiscard]] const Json* created_task(const Json& result) const override {
     const Json* const task = result.find("task");
     return task != nullptr && (*task)["taskId"].is_string() && !result.contains("content") ? task : nullptr;

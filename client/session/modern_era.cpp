@@ -46,11 +46,12 @@ class ModernEra final : public Era {
     return RequestMeta(std::move(members));
   }
 
-  [[nodiscard]] Headers routing_headers(std::string_view method, const Json& subject) const override {
+  [[nodiscard]] Headers routing_headers(std::string_view method,
+                                        std::optional<std::string_view> subject) const override {
     Headers headers;
     headers.reserve(2);
     headers.push_back({"Mcp-Method", std::string(method)});
-    if (subject.is_string()) headers.push_back({"Mcp-Name", header_value(subject.as_string())});
+    if (subject) headers.push_back({"Mcp-Name", header_value(*subject)});
     return headers;
   }
 
@@ -67,7 +68,7 @@ class ModernEra final : public Era {
     const Json params = {{"notifications", filter}};
     Subscriptions& subscriptions = session.subscriptions();
     send_request(
-        operation, method, params, nullptr, subscriber.stream,
+        operation, method, params, {}, subscriber.stream,
         [&subscriptions, &subscriber] { subscriptions.stream_ended(subscriber); }, ReplyForm::stream);
     subscriptions.stream_opened(subscriber);
     while (subscriber.stream && !subscriber.stream->ended() && !subscriber.acknowledged) co_await subscriber.changed;
@@ -80,7 +81,7 @@ class ModernEra final : public Era {
 
   [[nodiscard]] bool needs_tool_definition(const Session& session) const override { return mirrors_arguments(session); }
   [[nodiscard]] bool mirrors_arguments(const Session& session) const override { return session.endpoint().http; }
-  [[nodiscard]] Json as_task(Json params) const override { return params; }
+  [[nodiscard]] Json task_params() const override { return {}; }
   [[nodiscard]] const Json* created_task(const Json& result) const override {
     return result["resultType"] == "task" ? &result : nullptr;
   }

@@ -108,7 +108,7 @@ class Negotiation {
     const ServerDescription hoped{.revision = revision,
                                   .client_capabilities = declared_capabilities(options_, revision)};
     const Era& era = era_of(revision);
-    const Headers headers = era.routing_headers("server/discover", nullptr);
+    const Headers headers = era.routing_headers("server/discover", std::nullopt);
     send(probe_,
          {"server/discover", {}, era.request_meta(hoped, options_.client_info, {}), revision, {}, headers, true});
   }

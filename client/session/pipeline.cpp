@@ -16,6 +16,14 @@ bool may_repeat(const Operation& operation, const Method& method) {
   return method.kind != MethodKind::effect || operation.options().repeatable;
 }
 
+/// The name or URI that a request acts on.
+std::optional<std::string_view> subject_of(const Method& method, const ToolCall* call, const Json& params) {
+  if (call != nullptr) return call->name;
+  const Json& subject = params[method.subject];
+  if (method.subject.empty() || !subject.is_string()) return std::nullopt;
+  return subject.as_string();
+}
+
 // Returns nothing when the request should be sent again, once there is a connection.
 std::optional<Json> result_of(Operation& operation, const Method& method, Exchange& exchange, std::uint64_t epoch,
                               bool may_resend) {
@@ -101,7 +109,7 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
     Signal replied;
     std::optional<ServerRequests::PossibleCause> cause;
     std::optional<Exchange> exchange;
-    send_request(operation, method, params, details.tool, exchange, [&replied] { replied.raise(); });
+    send_request(operation, method, params, details, exchange, [&replied] { replied.raise(); });
     if (session.server_may_ask() && method.name != "ping")
       cause.emplace(session.server_requests(), operation, exchange->id());
     co_await replied;
@@ -121,13 +129,13 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
   }
 }
 
-void send_request(Operation& operation, const Method& method, const Json& params, ToolDefinition* tool,
+void send_request(Operation& operation, const Method& method, const Json& params, const RequestDetails& details,
                   std::optional<Exchange>& exchange, Job on_end, ReplyForm form) {
   Session& session = operation.session();
   const CallOptions& options = operation.options();
   std::optional<Intercepted> intercepted;
   if (session.options().interceptor.on_request)
-    intercepted = intercept(operation, session.revision(), method.name, params);
+    intercepted = intercept(operation, session.revision(), method.name, joined_params(details.call, params));
   const Json& meta = intercepted ? intercepted->meta : options.meta;
   const Headers& own_headers = intercepted ? intercepted->headers : options.headers;
 
@@ -136,10 +144,9 @@ void send_request(Operation& operation, const Method& method, const Json& params
 
   Headers headers;
   if (session.endpoint().http) {
-    headers =
-        session.era().routing_headers(method.name, method.subject.empty() ? Json(nullptr) : params[method.subject]);
-    if (tool != nullptr && session.era().mirrors_arguments(session))
-      tool->mirrored().append(params["arguments"], headers);
+    headers = session.era().routing_headers(method.name, subject_of(method, details.call, params));
+    if (details.tool != nullptr && session.era().mirrors_arguments(session))
+      details.tool->mirrored().append(details.call != nullptr ? details.call->arguments : params["arguments"], headers);
     headers.insert(headers.end(), own_headers.begin(), own_headers.end());
   }
 
@@ -155,7 +162,8 @@ void send_request(Operation& operation, const Method& method, const Json& params
                         .progress_token = wants_progress ? std::optional(operation.id()) : std::nullopt,
                         .headers = headers,
                         .repeatable = may_repeat(operation, method),
-                        .streams = form == ReplyForm::stream};
+                        .streams = form == ReplyForm::stream,
+                        .call = details.call};
   exchange.emplace(*session.channel(), request, std::move(on_end),
                    intercepted ? std::move(intercepted->on_outcome) : nullptr);
 }

@@ -23,6 +23,7 @@ struct RequestDetails {
   // With a constructor, because g++ 12 mishandles an aggregate in a `co_await` expression.
   RequestDetails() noexcept {}     // NOLINT(modernize-use-equals-default)
   const Method* custom = nullptr;  ///< Stands in for the table's row.
+  const ToolCall* call = nullptr;  ///< Goes in front of the parameters.
   ToolDefinition* tool = nullptr;  ///< Its arguments may be mirrored into headers.
   bool fresh = false;              ///< The cache may not answer.
   bool* from_cache = nullptr;      ///< Set to true when it does.
@@ -38,7 +39,7 @@ Async<Json> perform(Operation& operation, Action action, Json params, RequestDet
 enum class ReplyForm : std::uint8_t { single, stream };
 
 /// Sends one request into `exchange`, or throws. The session must be connected.
-void send_request(Operation& operation, const Method& method, const Json& params, ToolDefinition* tool,
+void send_request(Operation& operation, const Method& method, const Json& params, const RequestDetails& details,
                   std::optional<Exchange>& exchange, Job on_end, ReplyForm form = ReplyForm::single);
 
 /// Throws `UsageError` for a tool that the endpoint shuts out.

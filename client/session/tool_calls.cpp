@@ -7,9 +7,9 @@ namespace parley::internal {
 namespace {
 
 /// Everything up to the reply to `tools/call`. `tool` gets the definition, where that is known.
-Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_task, SharedDefinition& tool) {
+Async<Json> send_tool_call(Operation& operation, const ToolCall& call, bool as_task, SharedDefinition& tool) {
   Session& session = operation.session();
-  const std::string_view name = params["name"].as_string();
+  const std::string_view name = call.name;
   require_allowed(session, name);
   if (!session.connected()) co_await session.until_connected(operation);
   const bool check = operation.options().check_arguments.value_or(session.options().check_arguments);
@@ -22,19 +22,20 @@ Async<Json> send_tool_call(Operation& operation, const Json& params, bool as_tas
     tool = co_await look_up(operation, name, false);
   // `perform` checks too, but only after these two have blamed the arguments or asked a person.
   if (compare && (check || approve)) co_await check_definition(operation);
-  if (check && tool) co_await check_arguments(operation, params, tool);
+  if (check && tool) co_await check_arguments(operation, call, tool);
   std::function<Async<>()> check_still_approved;
   if (approve) {
-    co_await await_approval(operation, params, tool);
+    co_await await_approval(operation, call, tool);
     check_still_approved = [&] { return require_unchanged(operation, name, tool); };
   }
 
   for (bool first_try = true;; first_try = false) {
     const bool task = tool && session.gate().permits(Action::start_task) && tool->runs_as_task(as_task);
     RequestDetails details;
+    details.call = &call;
     details.tool = tool.get();
     if (approve) details.before_resend = &check_still_approved;
-    Async<Json> calling = perform(operation, Action::call_tool, task ? session.era().as_task(params) : params, details);
+    Async<Json> calling = perform(operation, Action::call_tool, task ? session.era().task_params() : Json(), details);
     try {
       co_return co_await calling;
     } catch (const RpcError& error) {
@@ -70,23 +71,23 @@ Async<Json> follow_own_task(Operation& operation, Task task) {
 
 }  // namespace
 
-Json tool_call_params(std::string_view name, Json arguments) {
+ToolCall make_tool_call(std::string_view name, Json arguments) {
   if (!arguments.is_object())
     throw ValidationError("a tool's arguments are wrong",
                           {{"", concat("must be an object, not ", describe(arguments.type()))}});
-  return {{"name", name}, {"arguments", std::move(arguments)}};
+  return {std::string(name), std::move(arguments)};
 }
 
 ToolResult read_tool_result(const Operation& operation, const Json& json) {
   auto result = operation.decode<ToolResult>(json);
   const Secrets& secrets = operation.session().endpoint().secrets;
-  if (result.is_error && !secrets.empty()) return operation.decode<ToolResult>(secrets.redact_json(json));
+  if (result.is_error && !secrets.empty()) result = operation.decode<ToolResult>(secrets.redact_json(json));
   return result;
 }
 
-Async<ToolResult> call_tool(Operation& operation, Json params) {
+Async<ToolResult> call_tool(Operation& operation, ToolCall call) {
   SharedDefinition tool;
-  Json json = co_await send_tool_call(operation, params, false, tool);
+  Json json = co_await send_tool_call(operation, call, false, tool);
   const Era& era = operation.session().era();
   if (const Json* task = era.created_task(json)) {
     Async<Json> following = follow_own_task(operation, era.read_task(operation, *task));
@@ -100,9 +101,9 @@ Async<ToolResult> call_tool(Operation& operation, Json params) {
   co_return result;
 }
 
-Async<Task> start_tool_task(Operation& operation, Json params) {
+Async<Task> start_tool_task(Operation& operation, ToolCall call) {
   SharedDefinition tool;
-  const Json json = co_await send_tool_call(operation, params, true, tool);
+  const Json json = co_await send_tool_call(operation, call, true, tool);
   const Era& era = operation.session().era();
   if (const Json* task = era.created_task(json)) co_return era.read_task(operation, *task);
   Task done;

@@ -52,13 +52,13 @@ Async<Violations> result_violations(Operation& operation, ToolDefinition& tool, 
 
 }  // namespace
 
-Async<> check_arguments(Operation& operation, const Json& params, SharedDefinition& tool) {
-  const std::string_view name = params["name"].as_string();
-  Violations violations = co_await violations_of(operation, tool->input_schema(), params["arguments"]);
+Async<> check_arguments(Operation& operation, const ToolCall& call, SharedDefinition& tool) {
+  const std::string& name = call.name;
+  Violations violations = co_await violations_of(operation, tool->input_schema(), call.arguments);
   if (violations.empty()) co_return;
   tool = co_await look_up_again(operation, name, tool);
   if (!tool) co_return;
-  violations = co_await violations_of(operation, tool->input_schema(), params["arguments"]);
+  violations = co_await violations_of(operation, tool->input_schema(), call.arguments);
   if (!violations.empty()) throw ValidationError(concat("the arguments do not fit tool ", in_quotes(name)), violations);
 }
 
@@ -77,11 +77,11 @@ Async<> check_result(Operation& operation, SharedDefinition tool, const ToolResu
                           json);
 }
 
-Async<> await_approval(Operation& operation, const Json& params, SharedDefinition tool) {
+Async<> await_approval(Operation& operation, const ToolCall& call, SharedDefinition tool) {
   Session& session = operation.session();
-  const std::string name(params["name"].as_string());
+  const std::string& name = call.name;
   const Tool shown = tool ? operation.decode<Tool>(tool->json()) : Tool{.name = name};
-  const auto ask = [approve = operation.options().approve, shown, arguments = params["arguments"]](Reply<bool> reply) {
+  const auto ask = [approve = operation.options().approve, shown, arguments = call.arguments](Reply<bool> reply) {
     approve(shown, arguments, std::move(reply));
   };
   const auto answer = ask_application<bool>(session.observers(), ask, [](bool approved) { return Json(approved); });
