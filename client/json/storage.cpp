@@ -145,7 +145,7 @@ void Storage::grow(std::size_t bytes) {
 }
 
 void allocate_index(JsonNode& object, Storage& storage, std::size_t capacity) {
-  object.index_bits = static_cast<std::uint8_t>(std::bit_width(capacity + capacity / 2));
+  object.index_bits = static_cast<std::uint16_t>(std::bit_width(capacity + capacity / 2));
   const std::size_t slots = std::size_t{1} << object.index_bits;
   auto* index =
       static_cast<std::uint32_t*>(storage.allocate(slots * sizeof(std::uint32_t) + capacity * sizeof(Json::Member)));

@@ -149,7 +149,7 @@ class TreeBuilder {
     new (top_++) Json(scalar);
     return true;
   }
-  bool push(JsonType type, const void* data, std::uint32_t size, std::uint8_t index_bits = 0) {
+  bool push(JsonType type, const void* data, std::uint32_t size, std::uint16_t index_bits = 0) {
     if (!room_for_one()) return false;
     new (top_++) JsonNode{{data}, &storage_, size, type, false, index_bits};
     return true;

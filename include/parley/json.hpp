@@ -40,8 +40,10 @@ struct JsonNode {
   JsonStorage* storage = nullptr;
   std::uint32_t size = 0;  ///< For a number with storage, where its digits are in the text.
   JsonType type = JsonType::object;
-  bool above_int64 = false;     ///< `integer` holds the bits of a std::uint64_t.
-  std::uint8_t index_bits = 0;  ///< A wide object has a hash index of 2^index_bits slots.
+  bool above_int64 = false;  ///< `integer` holds the bits of a std::uint64_t.
+  /// A wide object has a hash index of 2^index_bits slots. Two bytes leave no padding: g++ would copy 23 bytes as
+  /// overlapping words, which stalls the processor.
+  std::uint16_t index_bits = 0;
 };
 
 template <class T>
