@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "client/base/on_exit.hpp"
 #include "client/base/text.hpp"
 #include "toolkit/run/captures.hpp"
 #include "toolkit/run/form.hpp"
@@ -124,6 +125,10 @@ StepReport attempt(const Step& step, const Connection& connection, const RunOpti
     inbox = std::make_shared<Inbox>(step, variables);
     connection.deliver_to(inbox);
   }
+  // A handler that has answered may still hold the inbox when the next step's question comes.
+  const OnExit close_inbox([&] {
+    if (inbox) inbox->close();
+  });
   Sent sent = or_error(options.stop, [&] {
     call.on_progress = options.on_progress;
     if (!inbox) return send(step, client, call, variables);

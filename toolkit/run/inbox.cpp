@@ -73,8 +73,8 @@ void Inbox::notified(std::string_view method, const Json& params) {
 }
 
 std::optional<ElicitResult> Inbox::asked(const std::string& question) {
-  if (answer_count_ == 0) return std::nullopt;
   const std::lock_guard lock(mutex_);
+  if (answer_count_ == 0 || closed_) return std::nullopt;
   if (answers_.empty()) {
     if (!unanswered_) unanswered_ = question;
     return ElicitResult::cancel();

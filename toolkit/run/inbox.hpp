@@ -20,9 +20,9 @@ class Inbox : public std::enable_shared_from_this<Inbox> {
   /// Asks the server for the notifications that are expected. They come for as long as the handles are kept.
   std::vector<Subscription> subscribe(const Client& client, const CallOptions& options);
   void notified(std::string_view method, const Json& params);
-  /// The next answer. Nothing if the step has none at all, which leaves the question to the application.
+  /// The next answer. Nothing if the step has none at all or is over, which leaves the question to the application.
   std::optional<ElicitResult> asked(const std::string& question);
-  /// No more can come.
+  /// No more can come for this step.
   void close();
 
   /// Waits for the notifications that are still missing. Throws `CancelledError` once `stop` is stopped.
