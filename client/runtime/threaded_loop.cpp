@@ -164,7 +164,13 @@ class ThreadedLoop final : public Loop {
     Waiter waiter{done};
     waiters_.push_back(&waiter);
     if (state_.place() == LoopState::Place::worker) carry_out(Step::interrupt);
-    waiter.woken.wait_until(lock, deadline, [&] { return done || !state_.driven(); });
+    const auto may_go_on = [&] { return done || !state_.driven(); };
+    // Some libraries convert a deadline to the system's clock, where the largest one overflows.
+    if (deadline == TimePoint::max()) {
+      waiter.woken.wait(lock, may_go_on);
+    } else {
+      waiter.woken.wait_until(lock, deadline, may_go_on);
+    }
     std::erase(waiters_, &waiter);
   }
 
