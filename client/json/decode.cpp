@@ -41,7 +41,7 @@ bool Decoder::explain_tags(const Json& json, std::span<const TagCheck> alternati
   return mismatch(tag, "one of " + valid.dump(), json[tag.key]);
 }
 
-void Decoder::refuse_size() const { throw LimitError("the entries of a value", "list_bytes", list_bytes_); }
+void Decoder::refuse_list() const { throw LimitError("the entries of a value", "list_bytes", list_bytes_); }
 
 bool Decoder::tolerated() {
   if (tolerate_) tolerate_(violation_);

@@ -83,9 +83,9 @@ class Decoder {
 
   void spend(std::size_t bytes) {
     spent_ += bytes;
-    if (spent_ > list_bytes_) refuse_size();
+    if (spent_ > list_bytes_) refuse_list();
   }
-  [[noreturn]] void refuse_size() const;
+  [[noreturn]] void refuse_list() const;
   static bool holds_only_a_tag(const Json& object);
   /// Only a struct can hold its own kind, so these two keep any depth of input within the stack.
   bool read_outermost(const std::function<bool()>& read, const Place& place);
