@@ -5,3 +5,5 @@ target_link_libraries(cli-test-browser PRIVATE CURL::libcurl)
 
 parley_test_suite(cli parley_cli_parts)
 add_dependencies(test-cli parley-cli cli-test-server cli-test-browser sample-server)
+# It starts hundreds of processes, which takes minutes under a sanitizer or Wine.
+set_tests_properties(cli PROPERTIES TIMEOUT 600)

@@ -64,9 +64,9 @@ TEST_CASE("a green report does not survive a run that fails, however early") {
   CHECK_CONTAINS(read_file(report), "did not finish");
 
   make_green();
-  CHECK(Process({"sh", "-c", "ulimit -f 0; exec \"$0\" check --junit \"$1\"", program_path("parley"), report})
-            .finish()
-            .code == 2);
+  // TSan writes a temporary file before `main`, if it has a folder for one.
+  const std::string with_a_full_disk = R"(ulimit -f 0; TMPDIR=/no/such exec "$0" check --junit "$1")";
+  CHECK(Process({"sh", "-c", with_a_full_disk, program_path("parley"), report}).finish().code == 2);
   CHECK(std::filesystem::is_empty(folder.path()));
 }
 
