@@ -22,7 +22,7 @@ function(parley_test_suite name)
   target_link_libraries(test-${name} PRIVATE parley_test_support ${ARGN})
   # Tests gain nothing from optimisation, and take three times as long to build with it.
   target_compile_options(test-${name} PRIVATE -O0)
-  add_test(NAME ${name} COMMAND test-${name} --duration)
+  add_test(NAME ${name} COMMAND test-${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
