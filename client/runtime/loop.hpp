@@ -124,6 +124,8 @@ class Loop : public std::enable_shared_from_this<Loop> {
   /// Reports no input until each hold has been released, so that the other side has to wait. Timers and writes go on.
   void hold_input() noexcept { ++input_holds_; }
   void release_input() noexcept { --input_holds_; }
+  /// For input that does not come through a watch, which must hold itself back.
+  [[nodiscard]] bool holds_input() const noexcept { return input_holds_ != 0; }
   /// The connection is over for good, so the loop should keep nothing ready for a next call.
   void retire() noexcept { retired_ = true; }
   /// Room to read into, whose content lasts until the present job ends.

@@ -14,6 +14,8 @@ using PipeEnd = asio::windows::stream_handle;
 
 constexpr std::size_t largest_write = 1 << 20;
 constexpr std::size_t largest_read = 65536;
+// While the loop holds its input back. Often enough that a quick callback does not run out of work.
+constexpr std::chrono::milliseconds gap_between_looks{2};
 
 class WindowsChild final : public Child, public std::enable_shared_from_this<WindowsChild> {
   /// A handler for Asio, which calls it on the reactor's thread. It keeps the child alive, and moves on to its loop.
@@ -35,8 +37,8 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
         job_(std::move(launched.job)),
         process_(context, launched.process.release()),
         input_(context, launched.input.release()),
-        outputs_{Output{Stream::out, PipeEnd(context, launched.output.release())},
-                 Output{Stream::err, PipeEnd(context, launched.errors.release())}} {}
+        outputs_{Output{Stream::out, PipeEnd(context, launched.output.release()), Timer(loop)},
+                 Output{Stream::err, PipeEnd(context, launched.errors.release()), Timer(loop)}} {}
 
   void start() {
     process_.async_wait(OnLoop(*this, [this](const ErrorCode& error) {
@@ -51,7 +53,10 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
     events_ = nullptr;
     kill();
     close(input_);
-    for (Output& output : outputs_) close(output.pipe);
+    for (Output& output : outputs_) {
+      output.pause.stop();
+      close(output.pipe);
+    }
   }
 
   // Windows tells when a write is done, not when one would succeed. So this takes a copy, and one at a time.
@@ -89,6 +94,7 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
   struct Output {
     Stream stream;
     PipeEnd pipe;
+    Timer pause;
     std::vector<char> buffer = std::vector<char>(2048);
     int last_reads = 64;  ///< After `stop_reading`: more than a full pipe takes, yet an end if something still writes.
   };
@@ -133,7 +139,13 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
   void on_read(Output& output, const ErrorCode& error, std::size_t size) {
     if (size != 0) events_->on_output(output.stream, {output.buffer.data(), size});
     if (size == output.buffer.size()) output.buffer.resize(largest_read);
-    if (stopping_ ? output.last_reads-- > 0 && has_bytes(output.pipe) : !error) {
+    read_on(output, static_cast<bool>(error));
+  }
+
+  void read_on(Output& output, bool failed) {
+    if (!stopping_ && !failed && loop_->holds_input()) {
+      output.pause.start(gap_between_looks, [this, &output] { read_on(output, false); });
+    } else if (stopping_ ? output.last_reads-- > 0 && has_bytes(output.pipe) : !failed) {
       read(output);
     } else {
       close(output.pipe);

@@ -137,6 +137,24 @@ TEST_CASE("a death in mid-call fails it, with the last words, even while a grand
   CHECK(grandchild.ends());
 }
 
+TEST_CASE("a flood that outruns its callback waits, and loses nothing") {
+  constexpr std::uint64_t lines = 30'000;
+  Events<Diagnostic> diagnostics;
+  Events<bool> complete;
+  std::uint64_t next = 0;
+  ClientOptions options{.on_diagnostic = diagnostics.sink(), .limits = {.callback_queue_bytes = 4 << 20}};
+  options.on_other_notification = [&](std::string_view /*method*/, const Json& params) {
+    // Slower than reading, whatever the build.
+    Json copy = params;
+    for (int round = 0; round < 30; ++round) copy = Json::parse(copy.dump());
+    if (copy["number"] == next && ++next == lines) complete.add(true);
+  };
+  const Client client = connect(spawn(server()), options);
+  client.request("count", {{"to", lines}});
+  REQUIRE(diagnostics.size() == 0);
+  CHECK(complete.wait());
+}
+
 TEST_CASE("closing is gentle first") {
   std::string text;
   connect(spawn(server(), {}, {.grace = 1h}), {.on_stderr = [&](std::string_view more) { text += more; }}).close();

@@ -41,6 +41,11 @@ int wmain(int argc, wchar_t** argv, wchar_t** environment) {
   parley::testing::FakeServer server;
   server.reply("start", start);
   server.on("echo", [](const FakeRequest& request) { request.reply({{"text", request.params()["text"]}}); });
+  server.on("count", [](const FakeRequest& request) {
+    for (std::int64_t number = 0; number < request.params()["to"].as_int(); ++number)
+      request.notify("counted", {{"number", number}});
+    request.reply({});
+  });
   server.on("sleeper", [&](const FakeRequest& request) { request.reply({{"pid", start_sleeper(argv[0])}}); });
   server.on("signal", [](const FakeRequest& request) {
     ::SetEvent(reinterpret_cast<HANDLE>(request.params()["handle"].as_int()));
