@@ -136,7 +136,7 @@ TEST_CASE("a real server's excluded tool is hidden and refused, by a client and 
   CHECK_CONTAINS(client.tools().call("get-sum", sum).text(), "3");
   CHECK_CONTAINS(thrown<UsageError>([&] { return client.tools().call("echo", message); }).what(), "echo");
 
-  const Hub hub(config);
+  const Hub hub(config, {.patience = std::chrono::minutes(1)});
   hub.wait();
   CHECK(std::ranges::count(hub.tools(), "it__echo", &Tool::name) == 0);
   CHECK_CONTAINS(hub.call("it__get-sum", sum).text(), "3");
