@@ -78,6 +78,8 @@ class Channel {
   Channel(Observers& observers, std::shared_ptr<Listener> listener);
 
   [[nodiscard]] bool is_open() const noexcept { return !lost_; }
+  /// See `Transport::has_unread`.
+  [[nodiscard]] bool has_unread() const { return is_open() && transport_->has_unread(); }
   /// The revision that notifications and replies are written in.
   void set_revision(Revision revision) noexcept { revision_ = revision; }
   /// Runs `ready`, perhaps more than once, when the transport is ready or the channel is lost.

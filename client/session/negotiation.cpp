@@ -28,7 +28,8 @@ std::vector<std::string> revision_names(const Json& list) {
 
 bool mentions_version(std::string_view message) { return message.find("ersion") != std::string_view::npos; }
 
-/// Up to two requests race: the probe and `initialize`. The first to succeed decides.
+/// Up to two requests race: the probe and `initialize`. The first to succeed decides, but a late probe only if the
+/// other is refused.
 class Negotiation {
  public:
   Negotiation(const Operation& operation, std::shared_ptr<Channel> channel)
@@ -49,11 +50,14 @@ class Negotiation {
     while (probe_ || hello_) {
       co_await changed_;
       if (probe_ && probe_->ended()) read_probe();
+      if (agreed_ && hello_) co_await require_hello_refused();
       if (!agreed_ && hello_ && hello_->ended()) read_hello();
       if (agreed_) co_return std::move(*agreed_);
       if (!std::exchange(silence_, false)) continue;
       if (offered_) {
         probe_.reset();
+      } else if (channel_->has_unread()) {
+        time_silence();
       } else {
         initialize(latest_legacy_revision);
       }
@@ -82,6 +86,13 @@ class Negotiation {
       silence_ = true;
       changed_.raise();
     });
+  }
+
+  // https://modelcontextprotocol.io/specification/2026-07-28/basic/versioning#backward-compatibility-with-initialization-based-versions
+  Async<> require_hello_refused() {
+    time_silence();
+    while (!hello_->ended() && !silence_) co_await changed_;
+    if (!hello_->refusal("initialize")) throw OpenedInBothEras();
   }
 
   /// The newest of the server's revisions that we speak, if that is a modern one.

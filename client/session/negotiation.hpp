@@ -15,7 +15,12 @@ enum class Opening : std::uint8_t {
   initialize,       ///< The server is known to be legacy.
 };
 
-/// Finds the newest revision that both sides speak, and reads the server's description.
+/// A slow server answered the probe, but then got `initialize` too. That may have made its process a legacy one for
+/// good.
+struct OpenedInBothEras : std::exception {};
+
+/// Finds the newest revision that both sides speak, and reads the server's description. Only with
+/// `probe_then_wait` can it throw `OpenedInBothEras`.
 Async<ServerDescription> negotiate(const Operation& operation, std::shared_ptr<Channel> channel, Opening opening);
 
 }  // namespace parley::internal

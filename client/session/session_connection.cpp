@@ -62,15 +62,21 @@ Async<ServerDescription> Session::open_and_negotiate(const Operation& operation)
   // A server may hold a lock or a port until it is gone.
   co_await until_shut_down();
   open_channel();
+  // Some legacy servers exit when their first message is not `initialize`.
+  Opening second_opening = Opening::initialize;
   try {
     const Opening opening = endpoint_.http ? Opening::probe : Opening::probe_then_wait;
     co_return co_await negotiate(operation, channel_, opening);
+  } catch (const OpenedInBothEras&) {
+    // Going on as legacy would work too, but the revision would then depend on how quickly the server started.
+    second_opening = Opening::probe;
+    channel_->close(std::make_exception_ptr(ConnectionError("the server is being started again")));
   } catch (const ConnectionError&) {
     if (endpoint_.http || channel_->is_open() || options().revision) throw;
   }
-  // Some legacy servers exit when their first message is not `initialize`.
+  co_await until_shut_down();
   open_channel();
-  co_return co_await negotiate(operation, channel_, Opening::initialize);
+  co_return co_await negotiate(operation, channel_, second_opening);
 }
 
 void Session::open_channel() {

@@ -90,6 +90,8 @@ class Transport {
   virtual void when_ready(const std::function<void()>& ready) { ready(); }
   /// Calls `listening`, from any thread, once no notification that the server sends would be lost.
   virtual void when_listening(const std::function<void()>& listening) { listening(); }
+  /// Whether the server is known not to have read what was sent, as a process that is still starting has not.
+  [[nodiscard]] virtual bool has_unread() const { return false; }
 };
 
 /// A way to reach a server, as `spawn` and `dial` return it. A value: copy it, and connect to it any number of times.

@@ -150,6 +150,7 @@ class RecordingTransport : public Transport {
   void release(RequestId id, bool answered) override { inner_->release(id, answered); }
   void when_ready(const std::function<void()>& ready) override { inner_->when_ready(ready); }
   void when_listening(const std::function<void()>& listening) override { inner_->when_listening(listening); }
+  [[nodiscard]] bool has_unread() const override { return inner_->has_unread(); }
 
  private:
   std::unique_ptr<Transport> inner_;

@@ -103,6 +103,15 @@ bool fits_redacted(std::string_view recorded, std::string_view actual) {
   }
 }
 
+/// The client gave such a connection up for the next. It came of a slow start, which a replay does not have.
+bool was_opened_in_both_eras(const ReplayScript& script) {
+  if (script.exchanges.size() != 3) return false;
+  const RecordedExchange& probe = script.exchanges[1];
+  const RecordedExchange& hello = script.exchanges[2];
+  return probe.reply["result"].contains("supportedVersions") && hello.message["method"] == "initialize" &&
+         !hello.reply.contains("error");
+}
+
 }  // namespace
 
 std::vector<ReplayScript> scripts_from(std::span<const RecordedEvent> events, const ReplayOptions& options) {
@@ -110,7 +119,10 @@ std::vector<ReplayScript> scripts_from(std::span<const RecordedEvent> events, co
   for (const RecordedEvent& event : events) writers.try_emplace(event.connection, options).first->second.add(event);
   std::vector<ReplayScript> scripts;
   scripts.reserve(writers.size());
-  for (auto& writer : writers) scripts.push_back(writer.second.take());
+  for (auto& writer : writers) {
+    if (!scripts.empty() && was_opened_in_both_eras(scripts.back())) scripts.pop_back();
+    scripts.push_back(writer.second.take());
+  }
   return scripts;
 }
 

@@ -54,6 +54,8 @@ class Child {
 
   /// Takes as many bytes as it can without blocking. If that is not all, `on_writable` follows.
   virtual std::size_t write(std::string_view bytes) = 0;
+  /// Whether written bytes are still in the pipe. False where the system cannot tell.
+  [[nodiscard]] virtual bool has_unread_input() const { return false; }
   virtual void close_input() = 0;
   /// Reads what is in the pipes now and ends both streams, even if a descendant keeps them open.
   virtual void stop_reading() = 0;

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/ioctl.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -73,6 +74,11 @@ class PosixChild final : public Child, public std::enable_shared_from_this<Posix
       input_.watch.want({.write = true});
     }
     return written;
+  }
+
+  [[nodiscard]] bool has_unread_input() const override {
+    int bytes = 0;
+    return ::ioctl(input_reader_.get(), FIONREAD, &bytes) == 0 && bytes > 0;
   }
 
   void close_input() noexcept override {

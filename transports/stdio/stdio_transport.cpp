@@ -58,6 +58,8 @@ class StdioTransport final : public Transport, private Child::Events {
     timer_.start(grace_, [this] { ask_to_stop(grace_); });
   }
 
+  [[nodiscard]] bool has_unread() const override { return child_->has_unread_input(); }
+
  private:
   void flush() {
     if (finishing_) return;

@@ -77,7 +77,28 @@ TEST_CASE("a slow modern server answers the probe after refusing initialize") {
   }
 }
 
-TEST_CASE("the reply that comes second is ignored") {
+TEST_CASE("a server that answers the probe late is started again, unless it refuses initialize") {
+  for (const std::string_view reply : {"result", "error", "none"}) {
+    CAPTURE(reply);
+    Rig rig;
+    rig.server.on("server/discover", [&](const FakeRequest& probe) {
+      rig.held.push_back(probe);
+      if (rig.held.size() > 1) probe.reply(discovered({"2026-07-28"}));
+    });
+    rig.server.on("initialize", [&](const FakeRequest& hello) {
+      rig.held[0].reply(discovered({"2026-07-28"}));
+      if (reply == "result") hello.reply({{"protocolVersion", "2025-11-25"}, {"capabilities", {}}});
+      if (reply == "error") hello.fail(rpc_code::method_not_found, "No");
+      rig.held.push_back(hello);
+    });
+    CHECK(rig.client().revision() == Revision::v2026_07_28);
+    CHECK(rig.server.connections() == (reply == "error" ? 1 : 2));
+    CHECK(rig.count("initialize") == 1);
+    CHECK(rig.diagnostics.empty());
+  }
+}
+
+TEST_CASE("a probe's reply that comes after that of initialize is ignored") {
   Rig rig(Revision::v2025_11_25);
   rig.server.on("server/discover", [&](const FakeRequest& probe) { rig.held.push_back(probe); });
   rig.client();

@@ -1,6 +1,8 @@
 // Against the Skills and Events of @modelcontextprotocol/server.
 #include "parley/events.hpp"
+#include "parley/recording.hpp"
 #include "parley/skills.hpp"
+#include "parley/user_input.hpp"
 #include "tests/support/check.hpp"
 #include "tests/support/listening_peer.hpp"
 #include "tests/support/paths.hpp"
@@ -57,6 +59,17 @@ void use_official_extensions(const Endpoint& endpoint) {
 }
 
 TEST_CASE("the official extensions over stdio") { use_official_extensions(spawn("node", {extensions_peer()})); }
+
+TEST_CASE("a server of both eras that starts slowly is still a modern one, in a replay too") {
+  const TempFolder folder;
+  const std::string preload = file_uri(source_path("tests/peers/slow_start.mjs").string());
+  const Endpoint slow =
+      spawn("node", {"--import", preload, extensions_peer()}, {.env = {{"STARTED", (folder / "started").string()}}});
+  const auto first_event = [](const Client& client) { return parley::Events(client).list().at(0).name; };
+  const Recording recording;
+  CHECK(first_event(connect(record(slow, recording))) == "door.rang");
+  CHECK(first_event(connect(replay(recording))) == "door.rang");
+}
 
 TEST_CASE("the official extensions over HTTP, which checks the mirrored headers") {
   ListeningPeer peer({extensions_peer(), "--http"});

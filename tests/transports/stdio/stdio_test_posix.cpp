@@ -200,6 +200,15 @@ TEST_CASE("pings are answered and notifications read while no call is in flight"
   CHECK(Json::parse(echoed.wait()) == Json{{"jsonrpc", "2.0"}, {"id", "p"}, {"result", {}}});
 }
 
+TEST_CASE("a process that has yet to read the probe is not taken for a legacy one") {
+  Events<std::string> sent;
+  const auto note_method = [&](Direction direction, std::string_view message) {
+    if (direction == Direction::sent) sent.add(std::string(Json::parse(message)["method"].as_string()));
+  };
+  connect(shell("sleep 2.2; serve"), {.on_trace = note_method}).close();
+  CHECK(sent.all() == std::vector<std::string>{"server/discover"});
+}
+
 TEST_CASE("a server that exits on the probe, and one that dies later, are started again") {
   const TempFolder folder;
   const Client legacy = connect(shell("test -e seen || { touch seen; read -r probe; exit 1; }; serve 2025-06-18",
