@@ -1,6 +1,8 @@
 #include <array>
+#include <boost/asio/post.hpp>
 #include <boost/asio/windows/object_handle.hpp>
 #include <boost/asio/windows/stream_handle.hpp>
+#include <boost/asio/write.hpp>
 
 #include "client/runtime/reactor.hpp"
 #include "transports/stdio/launch_windows.hpp"
@@ -65,7 +67,7 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
     more_to_write_ = taken < bytes.size();
     if (taken == 0) return 0;
     writing_ = bytes.substr(0, taken);
-    write_rest();
+    write_all();
     return taken;
   }
 
@@ -76,8 +78,10 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
 
   void stop_reading() override {
     stopping_ = true;
-    ErrorCode ignored;
-    for (Output& output : outputs_) output.pipe.cancel(ignored);
+    on_reactor([this] {
+      ErrorCode ignored;
+      for (Output& output : outputs_) output.pipe.cancel(ignored);
+    });
   }
 
   bool any_alive() override {
@@ -99,9 +103,16 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
     int last_reads = 64;  ///< After `stop_reading`: more than a full pipe takes, yet an end if something still writes.
   };
 
-  static void close(PipeEnd& pipe) noexcept {
-    ErrorCode ignored;
-    pipe.close(ignored);
+  /// Pipes are changed only there. The loop's thread may end while its read is pending, and Wine then loses the bytes.
+  void on_reactor(Job action) {
+    asio::post(loop_->reactor()->context(), [alive = shared_from_this(), action = std::move(action)] { action(); });
+  }
+
+  void close(PipeEnd& pipe) {
+    on_reactor([&pipe] {
+      ErrorCode ignored;
+      pipe.close(ignored);
+    });
   }
 
   static bool has_bytes(PipeEnd& pipe) noexcept {
@@ -109,18 +120,10 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
     return ::PeekNamedPipe(pipe.native_handle(), nullptr, 0, nullptr, &available, nullptr) && available != 0;
   }
 
-  // Not `async_write`, whose further writes would start on the reactor's thread.
-  void write_rest() {
-    input_.async_write_some(asio::buffer(writing_), OnLoop(*this, [this](const ErrorCode& error, std::size_t size) {
-                              writing_.erase(0, size);
-                              // A failure means that the child has stopped reading, which its exit or a timeout will
-                              // show.
-                              if (error || writing_.empty()) {
-                                on_written();
-                              } else {
-                                write_rest();
-                              }
-                            }));
+  void write_all() {
+    const OnLoop on_done(*this, [this](const ErrorCode& /*error*/, std::size_t /*size*/) { on_written(); });
+    // A failure means that the child has stopped reading, which its exit or a timeout will show.
+    on_reactor([this, on_done] { asio::async_write(input_, asio::buffer(writing_), on_done); });
   }
 
   void on_written() {
@@ -130,10 +133,10 @@ class WindowsChild final : public Child, public std::enable_shared_from_this<Win
   }
 
   void read(Output& output) {
-    output.pipe.async_read_some(asio::buffer(output.buffer),
-                                OnLoop(*this, [this, &output](const ErrorCode& error, std::size_t size) {
-                                  if (events_ != nullptr) on_read(output, error, size);
-                                }));
+    const OnLoop on_done(*this, [this, &output](const ErrorCode& error, std::size_t size) {
+      if (events_ != nullptr) on_read(output, error, size);
+    });
+    on_reactor([&output, on_done] { output.pipe.async_read_some(asio::buffer(output.buffer), on_done); });
   }
 
   void on_read(Output& output, const ErrorCode& error, std::size_t size) {

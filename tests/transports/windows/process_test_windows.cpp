@@ -1,6 +1,7 @@
 // Real processes on Windows.
 #include <algorithm>
 #include <random>
+#include <thread>
 
 #include "parley/config.hpp"
 #include "tests/support/check.hpp"
@@ -135,6 +136,18 @@ TEST_CASE("a death in mid-call fails it, with the last words, even while a grand
   CHECK(error.facts().stderr_tail.ends_with("xlast words"));
   CHECK(error.delivery() == Delivery::outcome_unknown);
   CHECK(grandchild.ends());
+}
+
+TEST_CASE("no reply is lost when the thread that last drove the connection ends") {
+  const Client client = connect(spawn(server()));
+  for (int round = 0; round < 1000; ++round) {
+    std::optional<Call<void>> second;
+    std::thread([&] {
+      client.ping();
+      second = client.ping_async({.timeout = 20s});
+    }).join();
+    REQUIRE_NOTHROW(second->get());
+  }
 }
 
 TEST_CASE("a flood that outruns its callback waits, and loses nothing") {
