@@ -55,14 +55,17 @@ char* write_utf8(char* to, std::uint32_t code) noexcept {
   return to;
 }
 
-/// Reads the escape at `from`, if a valid one is there.
-bool read_escape(Unescaped& at) noexcept {
-  if (at.from[0] != '\\') return false;
-  if (const char meaning = escape_meanings[static_cast<unsigned char>(at.from[1])]; meaning != 0) {
-    *at.to++ = meaning;
-    at.from += 2;
-    return true;
-  }
+/// Reads an escape of two characters at `from`, if one is there.
+bool read_short_escape(Unescaped& at) noexcept {
+  const char meaning = escape_meanings[static_cast<unsigned char>(at.from[1])];
+  if (at.from[0] != '\\' || meaning == 0) return false;
+  *at.to++ = meaning;
+  at.from += 2;
+  return true;
+}
+
+/// Reads a `\uXXXX` at `from`, or a surrogate pair of them, if one is there.
+bool read_unicode_escape(Unescaped& at) noexcept {
   std::uint32_t code = code_unit_at(at.from);
   if (code > 0xFFFF) return false;
   at.from += 6;
@@ -83,7 +86,7 @@ constexpr std::size_t block_size = 4 * StringChunk::size;
 void move_plain(Unescaped& at, char* end) noexcept {
   const auto size = static_cast<std::size_t>(end - at.from);
   // A whole block is the quicker copy, once the writing is far enough behind not to reach what is still unread.
-  if (at.to + block_size <= at.from) {
+  if (at.to + block_size <= at.from) [[likely]] {
     std::memcpy(at.to, at.from, block_size);
   } else if (at.to != at.from) {
     std::memmove(at.to, at.from, size);
@@ -106,9 +109,16 @@ Unescaped unescape_in_place(char* text) noexcept {
       non_ascii |= chunk.non_ascii;
     }
     while (special != 0) {
-      move_plain(at, block + std::countr_zero(special));
+      const int place = std::countr_zero(special);
+      move_plain(at, block + place);
+      // The next place then follows from the mask alone, without waiting for any byte to be loaded.
+      if (read_short_escape(at)) [[likely]] {
+        special &= ~std::uint64_t{0b11} << place;
+        continue;
+      }
       do {
-        if (!read_escape(at)) return {at.from, at.to, non_ascii != 0, at.lone_surrogate};
+        if (!read_short_escape(at) && !read_unicode_escape(at))
+          return {at.from, at.to, non_ascii != 0, at.lone_surrogate};
       } while (*at.from == '\\');
       const auto done = static_cast<std::size_t>(at.from - block);
       special = done < block_size ? special >> done << done : 0;
