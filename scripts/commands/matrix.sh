@@ -49,7 +49,7 @@ matrix_conda() {
 # The compiled libraries and Node are conda-forge's builds for Windows.
 matrix_mingw() (
   local packages=$PWD/build/mingw-packages prefix=$PWD/build/mingw-packages/Library
-  # Without the preloader, about one process in 2,000 finds its heap where Wine must map a page, and dies. Beside
+  # Without the preloader, one process in a few thousand finds its heap where Wine must map a page, and dies. Beside
   # another `CreateProcess`, the one that started it then never returns.
   need_packages g++-mingw-w64-x86-64-posix wine wine64 wine64-preloader lld-19 llvm-19
   need_conda_packages build/mingw-packages --platform win-64 pcre2 libcurl openssl=3 yaml nodejs=22
